@@ -1,0 +1,1 @@
+"""Folds, recipes and fits: everything that learns from training rows."""

@@ -1,0 +1,1 @@
+"""The pricing portfolio, its blend and the saved model."""

@@ -1,0 +1,1 @@
+"""Scores and their uncertainty, computed from held-out prices."""

@@ -1,0 +1,1 @@
+"""Reading sales files as people have them, into typed tables."""

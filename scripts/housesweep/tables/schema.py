@@ -1,0 +1,42 @@
+"""What each column is and does: decided once at ingest, then replayed on houses to price."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+ColumnType = Literal["number", "category", "date", "text"]
+Role = Literal["target", "id", "date", "location", "feature", "ignored"]
+
+
+class Column(BaseModel):
+    name: str
+    type: ColumnType
+    role: Role
+    reason: str = ""
+
+
+class Schema(BaseModel):
+    """In a typed table numbers are float64, dates datetime64, and the rest `str`."""
+
+    columns: list[Column]
+    target: str
+    id: str | None = None
+    date: str | None = None
+    latitude: str | None = None
+    longitude: str | None = None
+    x: str | None = None
+    y: str | None = None
+
+    @property
+    def coordinates(self) -> tuple[str, str] | None:
+        """The east and north columns."""
+        if self.longitude and self.latitude:
+            return self.longitude, self.latitude
+        if self.x and self.y:
+            return self.x, self.y
+        return None
+
+    @property
+    def predictors(self) -> list[Column]:
+        """The columns that a model may read, in file order. None is of type `text`."""
+        return [c for c in self.columns if c.role in ("feature", "location", "date")]
