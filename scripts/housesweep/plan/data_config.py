@@ -1,6 +1,36 @@
 """The `data` section of config.yaml: which file, how to read it, and its columns' roles."""
 
-from pydantic import BaseModel, ConfigDict
+import datetime
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, field_validator, model_validator
+
+SEPARATOR_NAMES = {
+    "tab": "\t",
+    "\\t": "\t",
+    "comma": ",",
+    "semicolon": ";",
+    "pipe": "|",
+    "space": " ",
+}
+DECIMAL_NAMES = {"point": ".", "dot": ".", "comma": ","}
+
+
+def _as_text(value: object) -> object:
+    """Undo YAML's reading of an unquoted `No` or `2020-01-31`."""
+    return str(value) if isinstance(value, bool | datetime.date) else value
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
+def _as_rule(value: object) -> object:
+    return value if isinstance(value, dict | KeepRule) else {"values": value}
+
+
+Text = Annotated[str, BeforeValidator(_as_text)]
+Texts = Annotated[list[Text], BeforeValidator(_as_list)]
 
 
 class Section(BaseModel):
@@ -15,8 +45,50 @@ class FileSettings(Section):
     sheet: str | None = None
     encoding: str | None = None
     separator: str | None = None
-    decimal: str | None = None
+    decimal: Literal[".", ","] | None = None
     day_first: bool | None = None
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str | None) -> str | None:
+        try:
+            "a".encode(name or "utf-8")
+        except (LookupError, ValueError):
+            raise ValueError(
+                f"'{name}' is not an encoding; usual ones are utf-8, utf-16 and windows-1252"
+            ) from None
+        return name
+
+    @field_validator("separator")
+    @classmethod
+    def _one_character(cls, given: str | None) -> str | None:
+        if given is None:
+            return None
+        separator = SEPARATOR_NAMES.get(given.lower(), given)
+        if len(separator) != 1 or separator in '"\r\n':
+            raise ValueError(f"the separator is one character, such as ';', or tab, not '{given}'")
+        return separator
+
+    @field_validator("decimal", mode="before")
+    @classmethod
+    def _decimal_mark(cls, given: object) -> object:
+        return DECIMAL_NAMES.get(given.lower(), given) if isinstance(given, str) else given
+
+
+class KeepRule(Section):
+    """What one column must hold for its row to be kept. Every part that is given must pass."""
+
+    values: Texts = []
+    contains: Texts = []
+    exclude: Texts = []
+    min: Text | None = None
+    max: Text | None = None
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if not (self.values or self.contains or self.exclude or self.min or self.max):
+            raise ValueError("give the values to keep, or contains, exclude, min or max")
+        return self
 
 
 class Data(FileSettings):
@@ -28,5 +100,17 @@ class Data(FileSettings):
     longitude: str | None = None
     x: str | None = None
     y: str | None = None
-    ignore: list[str] = []
-    categorical: list[str] = []
+    ignore: Texts = []
+    categorical: Texts = []
+    numeric: Texts = []
+    allow_leaks: Texts = []
+    keep: dict[str, Annotated[KeepRule, BeforeValidator(_as_rule)]] = {}
+
+    @model_validator(mode="after")
+    def _coordinates_come_in_pairs(self) -> Self:
+        for first, second in (("latitude", "longitude"), ("x", "y")):
+            if (getattr(self, first) is None) != (getattr(self, second) is None):
+                raise ValueError(f"give both {first} and {second}, or neither")
+        if self.latitude and self.x:
+            raise ValueError("give latitude and longitude, or x and y, not both pairs")
+        return self

@@ -13,6 +13,12 @@ class Column(BaseModel):
     type: ColumnType
     role: Role
     reason: str = ""
+    # How the sales wrote the column. These settle what a lone house cannot.
+    decimal: str | None = None
+    day_first: bool | None = None
+    unit: str | None = None
+    span: tuple[float, float] | None = None
+    levels: list[str] = []
 
 
 class Schema(BaseModel):

@@ -1,0 +1,85 @@
+"""Turning a column's cells into values of its type, for sales and for houses to price alike."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from housesweep.tables import names
+from housesweep.tables.categories import spellings
+from housesweep.tables.cells import Floats, Mask
+from housesweep.tables.conventions import Conventions
+from housesweep.tables.dates import Dates
+from housesweep.tables.numbers import OTHER_MARK, Numbers
+from housesweep.tables.schema import Column, Schema
+
+LATITUDES, LONGITUDES = (-90, 90), (-180, 360)
+
+
+@dataclass
+class Converted:
+    """`column` records how the cells were written. `unreadable` has an entry for each row."""
+
+    column: Column
+    values: "pd.Series[Any]"
+    unreadable: Mask
+
+
+def convert(column: Column, name: str, conventions: Conventions, replay: bool) -> Converted:
+    """Read the file's column `name`. With `replay`, follow what `column` recorded of the sales."""
+    cells = conventions.table.columns[name]
+    learned: dict[str, object] = {}
+    if column.type == "number":
+        money = column.role == "target" or names.hints(names.MONEY, column.name)
+        numbers = Numbers.parse(name, cells, money)
+        if replay:
+            per_text = _replayed(numbers, column, conventions.mark(numbers))
+        else:
+            mark = conventions.required_mark(numbers)
+            unit = numbers.usual_unit(any_word=bool(column.reason) or column.role == "target")
+            per_text = numbers.values(mark or ".", unit)
+            learned = {"decimal": mark, "unit": unit}
+            if not np.isnan(per_text).all():
+                learned["span"] = (float(np.nanmin(per_text)), float(np.nanmax(per_text)))
+        values = pd.Series(cells.spread(per_text, np.nan))
+    elif column.type == "date":
+        dates = Dates.parse(name, cells, loose=True)
+        day_first = conventions.day_first(dates, otherwise=column.day_first)
+        values = pd.Series(cells.spread(dates.readings[bool(day_first)], "NaT"))
+        learned = {"day_first": day_first}
+    elif column.type == "category" and column.role != "id":
+        spelled = spellings(cells, column.levels)
+        values = cells.series(pa.array(spelled, pa.large_string()))
+        learned = {"levels": sorted(set(spelled))}
+    else:
+        values = cells.series()
+    unreadable = cells.filled & values.isna().to_numpy()
+    return Converted(column if replay else column.model_copy(update=learned), values, unreadable)
+
+
+def _replayed(numbers: Numbers, column: Column, mark: str | None) -> Floats:
+    if mark is not None or column.span is None:
+        return numbers.values(mark or column.decimal or ".", column.unit)
+    # Nothing in the file says what 1.710 means. It is written as the sales were, unless only the
+    # other reading is a value that the sales had.
+    usual_mark = column.decimal or "."
+    usual, other = (numbers.values(m, column.unit) for m in (usual_mark, OTHER_MARK[usual_mark]))
+    low, high = column.span
+    low, high = low - abs(low) / 2, high + abs(high)
+    fits, other_fits = ((low <= values) & (values <= high) for values in (usual, other))
+    return np.where(other_fits & ~fits, other, usual)
+
+
+def blank_impossible_places(columns: dict[str, Converted], schema: Schema) -> None:
+    """Blank the coordinates that are off the globe, or at 0, 0 as failed geocoding leaves them."""
+    pair = [columns[name] for name in schema.coordinates or () if name in columns]
+    if len(pair) < 2:
+        return
+    nowhere = ((pair[0].values == 0) & (pair[1].values == 0)).to_numpy()
+    for converted, (low, high) in zip(pair, (LONGITUDES, LATITUDES), strict=True):
+        outside = ((converted.values < low) | (converted.values > high)).to_numpy()
+        impossible = nowhere | outside if schema.latitude else nowhere
+        converted.values = converted.values.mask(impossible)
+        converted.unreadable = converted.unreadable | impossible

@@ -1,0 +1,91 @@
+"""Column names: tidying them, finding them as people type them, and what they hint at."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from housesweep.errors import UserError, nearest_choice
+
+UNNAMED = re.compile(r"(unnamed|Unnamed:) \d+|__index_level_\d+__")
+
+# Hints are matched against `words(name)`. A hint alone never decides: the values must agree.
+IDENTIFIER = re.compile(
+    r"\b(id|uuid|guid|key|pid|pin|pinx|apn|bbl|uprn|parid|taxkey|mls|folio|ref|identifier)\b"
+    r"|^(parcel|account|listing|record|row|serial|case|sale|property|document|transaction)"
+    r" ?(id|no|nr|num|number)$|^(no|nr|num|number|index|order|row|parcel|objectid|reference)$"
+)
+POSTCODE = re.compile(
+    r"\b(zip ?(code|5)?|post(al)? ?code|postal|plz|postleitzahl|eircode|cep|pin ?code|postnummer)"
+    r"$"
+)
+AREA_CODE = re.compile(
+    r"^(nbhd|neighbou?rhood|district|borough|ward|(census )?tract|zone|region|county|municipality"
+    r"|town(ship)?|school district)( (no|nr|num|number))?$|\b(code|cd|fips)$"
+)
+DATE = re.compile(r"date|datum|\b(fecha|data|dato|sold|time(stamp)?|month|period|dt|ym)\b|日")
+SALE = re.compile(
+    r"sale|sold|clos|transact|transfer|deed|document|contract|settle|record"
+    r"|kauf|vent|vend|mutation|salg|koop"
+)
+MONEY = re.compile(
+    r"price|preis|prix|precio|prezzo|pris|prijs|amount|cost|valu|\bval\b|assess|apprais|asking"
+    r"|estimate|\bavm\b"
+)
+
+
+def tidy(name: object) -> str:
+    """A header cell as a column name. Line breaks and no-break spaces cannot be typed."""
+    text = unicodedata.normalize("NFC", str(name)).replace("\ufeff", "").replace("\0", "")
+    return re.sub(r"\s*[^\S ]\s*", " ", text).strip()
+
+
+def fold(text: str) -> str:
+    """What is left of a text when letter case and spacing are set aside."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def squeeze(name: str) -> str:
+    """The same for `Sale Price`, `sale_price` and `SalePrice`."""
+    return re.sub(r"[\s_-]+", "", fold(name))
+
+
+def words(name: str) -> str:
+    """`SalePrice_2` as `sale price 2`."""
+    return " ".join(re.findall(r"[^\W_]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))
+
+
+def hints(pattern: re.Pattern[str], name: str) -> bool:
+    return pattern.search(words(name)) is not None
+
+
+def unique_names(header: Iterable[object]) -> list[str]:
+    names: dict[str, None] = {}
+    for position, cell in enumerate(header, start=1):
+        name = first = tidy(cell) or f"unnamed {position}"
+        copy = 1
+        while name in names:
+            copy += 1
+            name = f"{first} ({copy})"
+        names[name] = None
+    return list(names)
+
+
+def match_column(name: str, columns: Iterable[str]) -> str | None:
+    """The one column that a name means, preferring the closest spelling."""
+    candidates = list(columns)
+    if name in candidates:
+        return name
+    for form in (tidy, fold, squeeze):
+        key = form(name)
+        found = [column for column in candidates if form(column) == key]
+        if len(found) == 1:
+            return found[0]
+    return None
+
+
+def find_column(name: str, columns: Iterable[str], source: str = "The table") -> str:
+    candidates = list(columns)
+    found = match_column(name, candidates)
+    if found is None:
+        raise UserError(f"{source} has no column '{name}'. {nearest_choice(name, candidates)}")
+    return found

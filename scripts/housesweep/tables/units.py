@@ -1,0 +1,117 @@
+"""What people write around a number: currencies, units, multipliers, ranges and signs."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from housesweep.tables.names import words
+
+SQUARE_FOOT = 0.09290304
+# Each unit: what it measures, its size, and how it is spelled once spaces and points are gone.
+MEASURES = {
+    "sq ft": ("area", SQUARE_FOOT, "sqft sf ft2 sqfeet squarefeet squarefoot sft"),
+    "m²": ("area", 1.0, "m2 sqm qm mq kvm м2 sqmeter sqmetre sqmt squaremeter squaremetre"),
+    "sq yd": ("area", 9 * SQUARE_FOOT, "sqyd sqyard squareyard yd2 sqyrd"),
+    "acres": ("area", 43_560 * SQUARE_FOOT, "acre ac"),
+    "hectares": ("area", 10_000.0, "hectare ha"),
+    "guntha": ("area", 1_089 * SQUARE_FOOT, "guntha"),
+    "perches": ("area", 272.25 * SQUARE_FOOT, "perch"),
+    "m": ("length", 1.0, "m meter metre"),
+    "km": ("length", 1_000.0, "km"),
+    "ft": ("length", 0.3048, "ft feet"),
+    "miles": ("length", 1_609.344, "mi mile"),
+    "years": ("time", 365.25, "year yr"),
+    "months": ("time", 365.25 / 12, "month"),
+    "days": ("time", 1.0, "day"),
+    "%": ("share", 1.0, "%"),
+}
+SPELLINGS = {
+    spelling + plural: unit
+    for unit, (_, _, spellings) in MEASURES.items()
+    for spelling in spellings.split()
+    for plural in ("s", "")
+    if spelling + plural != "ms"
+}
+CURRENCY = (
+    r"(?:[a-z]{0,2}\$|[€£¥₹₩₽₺₪₫฿₱₦₴円元]|(?:usd|eur|euros?|gbp|aud|cad|nzd|sgd|hkd|chf|sek|nok|dkk"
+    r"|pln|czk|huf|inr|jpy|cny|brl|mxn|zar|aed|rub|kr|zł|kč|rs|rm|rp|tl|lei|руб)\.?)"
+)
+SAME_CURRENCY = {"usd": "$", "us$": "$", "eur": "€", "euro": "€", "euros": "€", "gbp": "£"}
+SAME_CURRENCY |= {"inr": "₹", "rs": "₹", "sek": "kr", "nok": "kr", "dkk": "kr", "pln": "zł"}
+MULTIPLIERS = {"k": 1e3, "tsd": 1e3, "万": 1e4, "lac": 1e5, "lakh": 1e5, "lacs": 1e5, "lakhs": 1e5}
+MULTIPLIERS |= {"mn": 1e6, "mio": 1e6, "mil": 1e6, "million": 1e6, "cr": 1e7, "crore": 1e7}
+MONEY_MULTIPLIERS = MULTIPLIERS | {"m": 1e6, "l": 1e5}
+
+DIGITS = r"(?:\d(?:[\d.,]|[ '](?=\d{3}))*|[.,]\d+)(?:e[+-]?\d+)?"
+AMOUNT = re.compile(
+    rf"(?:~|≈|ca\.?|approx\.?|about)? ?(?P<sign>[+-]?) ?(?P<before>{CURRENCY})? ?(?P<inner>-?)"
+    rf"(?P<first>{DIGITS})(?:(?: ?- ?| to ){CURRENCY}?(?P<last>{DIGITS}))?"
+    rf"(?P<dash>-?) ?(?P<suffix>[^\d+(-][^\d]{{0,15}}?2?)?? ?(?P<after>{CURRENCY})?"
+    r"(?P<per> ?/ ?[a-z]+2?)?"
+)
+ACCOUNTING_ZERO = re.compile(rf"{CURRENCY} ?-+|-+ ?{CURRENCY}")
+YEARS_AND_MONTHS = re.compile(r"(\d+) years? (\d+) months?")
+TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "\u2014": "-", "’": "'"})
+
+
+@dataclass(frozen=True, slots=True)
+class Amount:
+    """A cell's parts. The digits stay text until the column's decimal mark is known."""
+
+    first: str = ""
+    last: str = ""
+    factor: float = 1.0
+    unit: str = ""
+
+
+def split_amount(text: str, money: bool) -> Amount:
+    text = " ".join(unicodedata.normalize("NFKC", text).translate(TYPOGRAPHY).lower().split())
+    text = text.removeprefix("'")
+    factor = 1.0
+    if text.startswith("(") and text.endswith(")"):
+        text, factor = text[1:-1].strip(), -1.0
+    if ACCOUNTING_ZERO.fullmatch(text):
+        return Amount("0")
+    if span := YEARS_AND_MONTHS.fullmatch(text):
+        return Amount(str(12 * int(span[1]) + int(span[2])), "", 1 / 12, "years")
+    parts = AMOUNT.fullmatch(text)
+    if parts is None:
+        return Amount()
+    first, dash = parts["first"], parts["dash"]
+    if dash and first.endswith((",", ".")):  # 250.000,- is a whole amount.
+        first, dash = first[:-1], ""
+    if "-" in (parts["sign"], parts["inner"], dash):
+        factor = -factor
+    suffix = re.sub(r"[ .]", "", parts["suffix"] or "")
+    currency = (parts["before"] or parts["after"] or "").rstrip(".")
+    multipliers = MONEY_MULTIPLIERS if money or currency else MULTIPLIERS
+    if suffix in multipliers:
+        factor, suffix = factor * multipliers[suffix], ""
+    unit = SPELLINGS.get(suffix, suffix) or SAME_CURRENCY.get(currency, currency)
+    return Amount(first, parts["last"] or "", factor, unit)
+
+
+def is_currency(unit: str) -> bool:
+    return re.fullmatch(CURRENCY, unit) is not None
+
+
+def unit_in_name(name: str) -> str | None:
+    """The unit that a name such as `total_sqft` or `Area (m²)` states."""
+    parts = words(name).split()
+    pairs = [first + second for first, second in zip(parts, parts[1:], strict=False)]  # noqa: RUF007
+    return next((SPELLINGS[word] for word in pairs + parts if word in SPELLINGS), None)
+
+
+def conversion(unit: str, column_unit: str | None, name: str) -> float:
+    """What a cell in `unit` is multiplied by in a column of `column_unit`; NaN if unknown."""
+    if not unit or unit == column_unit:
+        return 1.0
+    if unit in MEASURES and column_unit in MEASURES:
+        (kind, size, _), (column_kind, column_size, _) = MEASURES[unit], MEASURES[column_unit]
+        if kind == column_kind:
+            return size / column_size
+    if is_currency(unit):
+        return float("nan") if is_currency(column_unit or "") else 1.0
+    # "3 beds" under Bedrooms.
+    repeats_name = len(unit) > 2 and any(w.startswith(unit[:3]) for w in words(name).split())
+    return 1.0 if repeats_name else float("nan")
