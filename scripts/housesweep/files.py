@@ -47,7 +47,9 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
         risky = cells.str.match(r"[=@\t\r+-]", na=False)
         return cells.mask(risky, cells[risky].str.replace(FORMULA_START, r"'\1", regex=True))
 
-    safe = pd.DataFrame({position: inert(cells) for position, (_, cells) in enumerate(table.items())})
+    safe = pd.DataFrame(
+        {position: inert(cells) for position, (_, cells) in enumerate(table.items())}
+    )
     header = list(inert(pd.Series(table.columns, dtype="str")))
     with atomic(path) as partial:
         safe.to_csv(partial, index=False, header=header, lineterminator="\n")

@@ -1,0 +1,14 @@
+if RUN.has("fit"):
+
+    rule fit:
+        input:
+            RUN.inputs("fit"),
+        output:
+            "results/fits/{fit}.parquet",
+        threads: RUN.threads("fit")
+        resources:
+            **RUN.resources("fit"),
+        message:
+            "Fitting {wildcards.fit}"
+        shell:
+            RUN.command("fit", "fit")

@@ -1,0 +1,50 @@
+rule leaderboard:
+    input:
+        RUN.inputs("leaderboard"),
+    output:
+        RUN.outputs("leaderboard"),
+    threads: RUN.threads("leaderboard")
+    resources:
+        **RUN.resources("leaderboard"),
+    params:
+        RUN.digest("leaderboard"),
+    message:
+        "Scoring and comparing the fits"
+    shell:
+        RUN.command("leaderboard")
+
+
+if RUN.has("claims"):
+
+    rule claims:
+        input:
+            RUN.inputs("claims"),
+        output:
+            RUN.outputs("claims"),
+        threads: RUN.threads("claims")
+        resources:
+            **RUN.resources("claims"),
+        params:
+            RUN.digest("claims"),
+        message:
+            "Judging the published claims"
+        shell:
+            RUN.command("claims")
+
+
+if RUN.has("revalidate"):
+
+    rule revalidate:
+        input:
+            RUN.inputs("revalidate"),
+        output:
+            RUN.outputs("revalidate"),
+        threads: RUN.threads("revalidate")
+        resources:
+            **RUN.resources("revalidate"),
+        params:
+            RUN.digest("revalidate"),
+        message:
+            "Scoring the best model under each kind of validation"
+        shell:
+            RUN.command("revalidate")

@@ -1,0 +1,48 @@
+"""Compare house-price models on your sales, and price houses with the best of them.
+
+Start in an empty folder:
+
+  housesweep init sales.xlsx --target "Sale Price"
+  housesweep run
+  housesweep predict results/model.zip houses.csv -o prices.csv
+
+Then open results/report.html. Each command explains itself with --help.
+"""
+
+import argparse
+import importlib
+import sys
+from importlib import util
+
+from housesweep import __version__
+from housesweep.errors import reported
+
+COMMANDS = ("init", "run", "predict", "explain", "ratios", "prune")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    plain = argparse.RawDescriptionHelpFormatter
+    parser = argparse.ArgumentParser("housesweep", description=__doc__, formatter_class=plain)
+    parser.add_argument("--version", action="version", version=f"housesweep {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in COMMANDS:
+        if not util.find_spec(f"housesweep.cli.{name}"):
+            continue
+        module = importlib.import_module(f"housesweep.cli.{name}")
+        summary = (module.__doc__ or "").partition("\n")[0]
+        command = commands.add_parser(
+            name, help=summary, description=module.__doc__, formatter_class=plain
+        )
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: list[str] | None = None) -> None:
+    argv = sys.argv[1:] if argv is None else argv
+    # Whatever follows `run` belongs to Snakemake, and argparse would claim the options.
+    if argv[:1] == ["run"] and not {"-h", "--help"} & set(argv):
+        argv = ["run", "--", *argv[1:]]
+    arguments = build_parser().parse_args(argv or ["--help"])
+    with reported():
+        arguments.run(arguments)

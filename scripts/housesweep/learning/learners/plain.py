@@ -1,0 +1,100 @@
+"""Driving any scikit-learn-style regressor."""
+
+import inspect
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+
+from housesweep.learning.kinds import Floats
+
+STOPPING_SHARE = 0.1
+# CPU time is the same however many threads share the work, or other jobs the machine.
+clock = time.process_time
+
+
+@dataclass
+class Learner:
+    estimator_class: Any
+    params: dict[str, Any]
+    trees: list[int]
+    native_categories: list[bool]
+    seed: int
+    threads: int
+    estimator: Any = field(init=False)
+
+    dtype: ClassVar[type[np.floating]] = np.float64
+
+    def __post_init__(self) -> None:
+        accepted = self.parameter_names(self.estimator_class)
+        offered = {"random_state": self.seed, "n_jobs": 1} | self.settings()
+        own = {name: value for name, value in offered.items() if name in accepted}
+        size = {"n_estimators": self.trees[-1]} if self.trees else {}
+        self.estimator = self.estimator_class(**own | self.params | size)
+
+    @classmethod
+    def parameter_names(cls, estimator_class: Any) -> list[str]:
+        """Those of the constructor, and of each parent that it passes further keywords to."""
+        names: list[str] = []
+        for parent in estimator_class.__mro__[:-1]:
+            parameters = list(inspect.signature(parent.__init__).parameters.values())[1:]
+            names += [p.name for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
+            if not any(p.kind == p.VAR_KEYWORD for p in parameters):
+                break
+        return names
+
+    def settings(self) -> dict[str, Any]:
+        """Parameters that the workflow sets unless the user does."""
+        return {}
+
+    def fit(self, features: Floats, target: Floats) -> list[float]:
+        """Fit, and give the seconds that it took to reach each tree count."""
+        start = clock()
+        self.estimator.fit(features, target)
+        return [clock() - start]
+
+    def predict(self, features: Floats) -> Iterator[tuple[Floats, float]]:
+        """The estimates at each tree count, with the seconds that they took."""
+        for trees in self.trees or [0]:
+            start = clock()
+            yield self.predict_with(features, trees), clock() - start
+
+    def predict_with(self, features: Floats, trees: int) -> Floats:
+        """The estimates of the first so many trees, or of the whole model for 0."""
+        estimates: Floats = self.estimator.predict(features)
+        return estimates
+
+    def stopping_rows(self, count: int) -> np.ndarray:
+        """Training rows kept back to decide when to stop; held-out rows must never do that."""
+        return np.random.default_rng(self.seed).permutation(count) < count * STOPPING_SHARE
+
+
+class TreeTimer:
+    """The time from its creation to the end of each tree."""
+
+    def __init__(self) -> None:
+        self._start = clock()
+        self._seconds: list[float] = []
+
+    def tick(self, *_: object) -> bool:
+        self._seconds.append(clock() - self._start)
+        return False
+
+    def seconds_at(self, trees: list[int]) -> list[float]:
+        # A booster that finds no more splits stops short of its count.
+        return [self._seconds[:count][-1] for count in trees] or [clock() - self._start]
+
+
+def timed_stages(stages: Iterator[Floats], trees: list[int]) -> Iterator[tuple[Floats, float]]:
+    """Pick tree counts out of the estimates after each tree, timing only the trees."""
+    seconds, start = 0.0, clock()
+    for count, estimates in enumerate(stages, 1):
+        if count in trees:
+            seconds += clock() - start
+            yield estimates.copy(), seconds
+            start = clock()
+
+
+LEARNER = Learner

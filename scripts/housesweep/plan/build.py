@@ -1,0 +1,51 @@
+"""From a config to every task of the run."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from housesweep.plan import paths
+from housesweep.plan.config import Config
+from housesweep.plan.fits import add_fits, add_variants
+from housesweep.plan.graph import Graph
+from housesweep.plan.report import add_report
+from housesweep.plan.results import add_claims, add_revalidation
+from housesweep.plan.studies import expand
+from housesweep.plan.tasks import Task
+
+
+def build(config: Config) -> dict[str, Task]:
+    cells, recipes = expand(config)
+    graph = Graph()
+    ingest = graph.add(
+        "ingest",
+        {"data": config.data.model_dump(mode="json", exclude_defaults=True)},
+        after=[],
+        outputs=[
+            paths.SALES,
+            paths.SOURCE_ROWS,
+            paths.SET_ASIDE,
+            paths.COLUMNS,
+            paths.INGEST,
+            paths.SHAPE,
+        ],
+        sources=[Path(config.data.path)],
+    )
+    split = graph.add(
+        "split",
+        {"validation": config.validation.model_dump(exclude={"compare"}), "seed": config.seed},
+        after=[ingest],
+        outputs=[paths.FOLDS],
+    )
+    variants = add_variants(graph, config, recipes)
+    fits = add_fits(graph, config, cells, variants)
+    graph.add(
+        "leaderboard",
+        {"cells": list(map(asdict, cells)), "seed": config.seed},
+        after=[ingest, split, *fits],
+        outputs=[paths.LEADERBOARD, paths.FOLD_SCORES, paths.FINDINGS],
+        demand={"mb": 0.1 * len(cells), "seconds": 0.01 * len(cells) * config.validation.repeats},
+    )
+    add_claims(graph, config, cells, variants)
+    add_revalidation(graph, config, fits)
+    add_report(graph, config)
+    return graph.tasks

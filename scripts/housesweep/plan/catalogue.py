@@ -1,0 +1,79 @@
+"""The models that a study can name."""
+
+from dataclasses import dataclass
+
+from housesweep.errors import UserError, nearest_choice
+
+
+@dataclass(frozen=True)
+class ModelEntry:
+    estimator: str
+    # The module of housesweep.learning.learners that drives the estimator.
+    learner: str = "plain"
+    # The default n_estimators, where the first k trees of a fit equal a fit of k trees.
+    trees: int | None = None
+    takes_blanks: bool = False
+    takes_native_categories: bool = False
+    # CPU seconds for a million cells at the default size, to ask a cluster for run time.
+    cost: float = 2
+
+
+MODELS = {
+    "tree": ModelEntry("sklearn.tree.DecisionTreeRegressor", takes_blanks=True),
+    "random_forest": ModelEntry(
+        "sklearn.ensemble.RandomForestRegressor", "forest", 100, takes_blanks=True, cost=100
+    ),
+    "gradient_boosting": ModelEntry(
+        "sklearn.ensemble.GradientBoostingRegressor", "gradient_boosting", 100, cost=30
+    ),
+    "xgboost": ModelEntry(
+        "xgboost.XGBRegressor", "xgboost", 100, takes_blanks=True, takes_native_categories=True
+    ),
+    "lightgbm": ModelEntry(
+        "lightgbm.LGBMRegressor", "lightgbm", 100, takes_blanks=True, takes_native_categories=True
+    ),
+    "linear": ModelEntry("sklearn.linear_model.LinearRegression"),
+    "ridge": ModelEntry("sklearn.linear_model.Ridge"),
+    "lasso": ModelEntry("sklearn.linear_model.Lasso"),
+    "elastic_net": ModelEntry("sklearn.linear_model.ElasticNet"),
+    "sgd": ModelEntry("sklearn.linear_model.SGDRegressor"),
+}
+
+# With any of these, the number of trees is decided elsewhere, or later trees alter earlier ones.
+_BREAKS_PREFIX = (
+    "early_stop",
+    "n_iter",
+    "num_iteration",
+    "num_tree",
+    "num_round",
+    "nrounds",
+    "num_boost_round",
+    "max_iter",
+    "rate_drop",
+    "one_drop",
+)
+_BOOSTER_KEYS = ("booster", "boosting_type", "boosting", "boost")
+_ADDITIVE_BOOSTERS = (None, "gbtree", "gbdt", "goss")
+
+
+def model_entry(name: str) -> ModelEntry:
+    if name in MODELS:
+        return MODELS[name]
+    if "." in name and all(part.isidentifier() for part in name.split(".")):
+        return ModelEntry(name, takes_blanks=True, cost=100)
+    raise UserError(
+        f"unknown model '{name}'. {nearest_choice(name, MODELS)} "
+        "Any other regressor goes by its import path, such as sklearn.svm.SVR."
+    )
+
+
+def tree_count(entry: ModelEntry, params: dict[str, object]) -> int | None:
+    """The setting's number of trees, if a longer fit can stand in for it."""
+    count = params.get("n_estimators", entry.trees)
+    if entry.trees is None or type(count) is not int or count < 1:
+        return None
+    if any(name.startswith(_BREAKS_PREFIX) and params[name] for name in params):
+        return None
+    if any(params.get(key) not in _ADDITIVE_BOOSTERS for key in _BOOSTER_KEYS):
+        return None
+    return count

@@ -1,0 +1,52 @@
+"""The tasks that follow the leaderboard and precede the report."""
+
+from pathlib import Path
+
+from housesweep.errors import UserError
+from housesweep.plan import paths
+from housesweep.plan.claims_file import ClaimsFile
+from housesweep.plan.config import Config
+from housesweep.plan.digests import file_digest
+from housesweep.plan.graph import Graph, existing_file
+from housesweep.plan.studies import Cell
+from housesweep.plan.tasks import Task
+
+
+def add_claims(graph: Graph, config: Config, cells: list[Cell], variants: dict[str, Task]) -> None:
+    """Only for the table that the papers used, and folds that hold every house out at random."""
+    if config.claims is None or config.validation.method != "kfold":
+        return
+    declared = ClaimsFile.read(existing_file(Path(config.claims)))
+    if declared.data_sha256 != file_digest(Path(config.data.path)):
+        return
+    fenced = {
+        cell.recipe: variants[cell.recipe]
+        for cell in cells
+        for quantity in declared.outlier_protocol
+        if quantity.matches(cell.study, cell.recipe, cell.model, cell.params)
+    }
+    spec = {
+        "claims": declared.model_dump(exclude_defaults=True),
+        "variants": {recipe: task.outputs for recipe, task in fenced.items()},
+        "seed": config.seed,
+    }
+    after = [graph.tasks["leaderboard"], *fenced.values()]
+    graph.add("claims", spec, after, [paths.CLAIMS, paths.OUTLIER_PROTOCOL])
+
+
+def add_revalidation(graph: Graph, config: Config, fits: list[Task]) -> None:
+    if not config.validation.compare:
+        return
+    if not fits:
+        raise UserError("validation.compare scores the best model of the studies. Add a study.")
+    shared = config.validation.model_dump(include={"folds", "area"})
+    methods = [method for method in config.possible_methods if method != "holdout"]
+    spec = {
+        "studies": sorted(config.studies),
+        "validations": [shared | {"method": method} for method in methods],
+    }
+    # The winner is not known yet, so ask for enough to refit the dearest of them.
+    names = {name for fit in fits for name in fit.demand}
+    demand = {name: max(fit.demand.get(name, 0) for fit in fits) for name in names}
+    demand |= {"seconds": demand["seconds"] * len(methods), "bytes": demand["bytes"] * 3}
+    graph.add("revalidate", spec, [graph.tasks["leaderboard"]], [paths.VALIDATIONS], demand=demand)

@@ -1,0 +1,113 @@
+"""What the Snakefile sees: each rule's files and resources, and the hooks around a run."""
+
+import shlex
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from housesweep.errors import reported
+from housesweep.plan import paths, upkeep, warm
+from housesweep.plan.build import build
+from housesweep.plan.load import load_config
+from housesweep.plan.parameters import check_parameters
+from housesweep.plan.resources import Shape, memory_mb, runtime_minutes, table_shape, thread_count
+from housesweep.plan.summary import failure_summary, success_summary
+from housesweep.plan.tasks import Task, load_tasks, save_tasks, task_key
+
+# Snakemake's objects; the package does not import it.
+Workflow = Any
+Wildcards = Any
+USABLE_MEMORY = 0.85
+
+
+class Run:
+    def __init__(self, workflow: Workflow) -> None:
+        self._workflow = workflow
+        self._warm_server: subprocess.Popen[bytes] | None = None
+        self._shape: Shape | None = None
+        with reported():
+            self.tasks = self._plan() if workflow.is_main_process else load_tasks()
+
+    def _plan(self) -> dict[str, Task]:
+        # Snakemake would merge a --configfile into config.yaml; it must replace it instead.
+        files = self._workflow.overwrite_configfiles or ["config.yaml"]
+        overrides = self._workflow.config_settings.config
+        tasks = build(load_config(*map(Path, files), overrides=overrides))
+        check_parameters(task for task in tasks.values() if task.rule == "fit")
+        return tasks
+
+    def has(self, rule: str) -> bool:
+        return any(task.rule == rule for task in self.tasks.values())
+
+    def targets(self) -> list[str]:
+        """Variants are left out: once their fits exist, they may be deleted to free space."""
+        kept = (task for task in self.tasks.values() if not task.rule.startswith("prepare"))
+        return [product for task in kept for product in task.products]
+
+    def sources(self, rule: str) -> list[str]:
+        return self.tasks[rule].sources
+
+    def inputs(self, rule: str) -> Callable[[Wildcards], list[str]]:
+        return lambda wildcards: self._task(rule, wildcards).inputs
+
+    def outputs(self, rule: str) -> list[str]:
+        return self.tasks[rule].products
+
+    def variant_pattern(self) -> list[str]:
+        splits = next(len(task.outputs) for task in self.tasks.values() if task.rule == "prepare")
+        return list(map(str, paths.variant_files("{recipe}", "{version}", splits)))
+
+    def digest(self, rule: str) -> str:
+        return self.tasks[rule].digest
+
+    def threads(self, rule: str) -> Callable[[Wildcards], int]:
+        return lambda wildcards: thread_count(self._task(rule, wildcards), self._table())
+
+    def resources(self, rule: str) -> dict[str, Callable[..., int]]:
+        return {
+            "mem_mb": lambda wildcards, threads, attempt: memory_mb(
+                self._task(rule, wildcards), self._table(), threads, attempt
+            ),
+            "runtime": lambda wildcards, attempt: runtime_minutes(
+                self._task(rule, wildcards), self._table(), attempt
+            ),
+        }
+
+    def command(self, rule: str, wildcard: str | None = None) -> str:
+        # The name `python` would mean another interpreter unless the environment is active.
+        python = shlex.quote(sys.executable).replace("{", "{{").replace("}", "}}")
+        name = f" {{wildcards.{wildcard}:q}}" if wildcard else ""
+        return f"{python} -P -m housesweep.steps {{threads}} {rule}{name}"
+
+    def _task(self, rule: str, wildcards: Wildcards) -> Task:
+        return self.tasks[task_key(rule, wildcards[0] if wildcards else "")]
+
+    def _table(self) -> Shape:
+        """Snakemake asks again just before each job, by when the true shape is known."""
+        ingest = self.tasks["ingest"]
+        if self._shape is None and ingest.is_done:
+            self._shape = table_shape(ingest)
+        return self._shape or table_shape(ingest)
+
+    def on_start(self) -> None:
+        dag = self._workflow.dag_settings
+        with reported():
+            self._lock = upkeep.lock_results()
+            upkeep.begin_run(self.tasks.values(), forced=bool(dag.forceall or dag.forcerun))
+            save_tasks(self.tasks.values())
+        if self._workflow.local_exec:
+            self._warm_server = warm.start_server()
+
+    def on_success(self) -> None:
+        warm.stop_server(self._warm_server)
+        with reported():
+            upkeep.finish_run(self.tasks.values())
+            print(success_summary())
+
+    def on_error(self) -> None:
+        warm.stop_server(self._warm_server)
+        with reported():
+            upkeep.restore_model()
+            print(failure_summary(), file=sys.stderr)

@@ -1,0 +1,92 @@
+"""What the comparison found: findings.json, from which the leaderboard and the report are made."""
+
+import json
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+from pydantic import BaseModel, ConfigDict
+
+from housesweep.stats.bootstrap import Estimate
+
+
+class Row(BaseModel):
+    """A cell of a study, with its scores."""
+
+    model_config = ConfigDict(ser_json_inf_nan="constants")
+
+    study: str
+    recipe: str
+    model: str
+    params: dict[str, Any]
+    axes: dict[str, Any]
+    fit: str
+    column: str
+    # Held-out metrics pool all folds; training scores and seconds are the mean of a fold.
+    scores: dict[str, float]
+    by_fold: dict[str, list[float]]
+    mae_low: float
+    mae_high: float
+    tied_with_best: bool
+    tied_in_study: bool
+
+    @property
+    def mae(self) -> float:
+        return self.scores["mae"]
+
+    def names(self) -> dict[str, str]:
+        params = json.dumps(self.params, sort_keys=True, ensure_ascii=False)
+        return {"study": self.study, "recipe": self.recipe, "model": self.model, "params": params}
+
+
+class AxisEffect(BaseModel):
+    """The gap in MAE between an axis's best and worst value, averaged over the other axes."""
+
+    study: str
+    axis: str
+    best: Any
+    worst: Any
+    gap: float
+    mattered: bool
+
+
+class Findings(BaseModel):
+    model_config = ConfigDict(ser_json_inf_nan="constants")
+
+    # In the order of the config.
+    rows: list[Row]
+    axis_effects: list[AxisEffect]
+    # Corrected for having picked the winner on the same houses.
+    winner_mae: Estimate
+    houses: int
+    blocks: int
+    comparisons: int
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        return cls.model_validate_json(path.read_bytes())
+
+    @property
+    def ranked(self) -> list[Row]:
+        return sorted(self.rows, key=lambda row: (row.mae, *row.names().values()))
+
+    @property
+    def winner(self) -> Row:
+        return self.ranked[0]
+
+    def leaderboard(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            row.names()
+            | {"mae": row.mae, "mae_low": row.mae_low, "mae_high": row.mae_high}
+            | row.scores
+            | row.model_dump(include={"tied_with_best", "tied_in_study"})
+            | {"fit": row.fit, "fit_column": row.column}
+            for row in self.ranked
+        ).astype({"clipped": int})
+
+    def fold_scores(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            row.names() | {"fold": fold + 1} | {k: v[fold] for k, v in row.by_fold.items()}
+            for row in self.ranked
+            for fold in range(len(row.by_fold["mae"]))
+        )

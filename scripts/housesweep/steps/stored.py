@@ -1,0 +1,27 @@
+"""Reading what ingest and split wrote."""
+
+import json
+
+import pandas as pd
+
+from housesweep.learning.folds import Folds
+from housesweep.plan import paths
+from housesweep.tables.schema import Schema
+
+
+def read_schema() -> Schema:
+    return Schema(**json.loads(paths.INGEST.read_bytes())["schema"])
+
+
+def read_sales(columns: list[str] | None = None) -> pd.DataFrame:
+    return pd.read_parquet(paths.SALES, columns=columns and list(dict.fromkeys(columns)))
+
+
+def read_folds() -> Folds:
+    return Folds(pd.read_parquet(paths.FOLDS))
+
+
+def read_held_out() -> pd.DataFrame:
+    """The `fold`, `sale`, `block` and true `price` of each row that the fits price."""
+    target, held_out = read_schema().target, read_folds().held_out
+    return held_out.assign(price=read_sales([target])[target].to_numpy()[held_out["sale"]])
