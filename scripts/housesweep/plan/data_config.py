@@ -74,6 +74,13 @@ class FileSettings(Section):
     def _decimal_mark(cls, given: object) -> object:
         return DECIMAL_NAMES.get(given.lower(), given) if isinstance(given, str) else given
 
+    def for_other_file(self) -> "FileSettings":
+        """What the sales' settings say about the houses' file, which may be in another format.
+
+        The schema remembers the decimal mark and the date order, for where that file shows neither.
+        """
+        return FileSettings(encoding=self.encoding)
+
 
 class KeepRule(Section):
     """What one column must hold for its row to be kept. Every part that is given must pass."""

@@ -1,6 +1,6 @@
 """A table before typing. A column holds each distinct text once, so that it is parsed once."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -160,6 +160,8 @@ class RawTable:
     broken: Mask
     separator: str | None = None
     notes: list[str] = field(default_factory=list)
+    # Columns that a typed file stores as text, although it stores others as numbers.
+    labels: frozenset[str] = frozenset()
 
     def __len__(self) -> int:
         return len(self.broken)
@@ -174,7 +176,7 @@ class RawTable:
         if rows.all():
             return self
         columns = {name: cells.take(rows) for name, cells in self.columns.items()}
-        return RawTable(self.source, columns, self.broken[rows], self.separator, self.notes)
+        return replace(self, columns=columns, broken=self.broken[rows])
 
     def where(self, name: str, chosen: Mask) -> str:
         """Points a message at the first row that holds one of a column's chosen texts."""

@@ -103,7 +103,7 @@ def _decide(table: RawTable, name: str, data: Data) -> Column:
                 f"limit for a category is {MAX_CATEGORIES:,}. Take it out of `categorical`."
             )
     else:
-        guess = guess_type(name, cells)
+        guess = guess_type(name, cells, name in table.labels)
         kind, reason = guess.type, guess.reason
     if name in data.ignore:
         return Column(name=name, type=kind, role="ignored", reason="listed under `ignore`")

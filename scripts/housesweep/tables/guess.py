@@ -20,6 +20,7 @@ STRAY_SHARE = 0.1
 # With more distinct values than this, numbers measure something. With fewer, they may be classes.
 FEW_VALUES = 20
 FREE_TEXT_LENGTH = 80
+MOST_LABELS = 200
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ IDENTIFIER = Guess("text", "an identifier")
 ROW_NUMBER = Guess("text", "a row number")
 
 
-def guess_type(name: str, cells: Cells) -> Guess:
+def guess_type(name: str, cells: Cells, stored_as_label: bool = False) -> Guess:
     if not len(cells.texts):
         return Guess("text", "empty")
     if names.UNNAMED.fullmatch(name) and _distinct_share(cells) == 1 and _is_whole(cells):
@@ -45,6 +46,9 @@ def guess_type(name: str, cells: Cells) -> Guess:
         return Guess("date")
     if _is_whole(cells) and (code := _code(name, cells)):
         return code
+    few = len(cells.texts) <= MOST_LABELS and _distinct_share(cells) < 0.1
+    if stored_as_label and few and matches(cells.texts, r"^\d+$").all():
+        return Guess("category", "a code that the file stores as text")
     if _holds_numbers(name, cells.sample):
         return Guess("number")
     if names.hints(names.IDENTIFIER, name) and _distinct_share(cells) > 0.3:

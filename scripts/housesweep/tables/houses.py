@@ -17,6 +17,10 @@ from housesweep.tables.schema import Schema
 LISTED_COLUMNS = 10
 
 
+class MissingColumnsError(UserError):
+    """The houses lack a column that the model reads."""
+
+
 @dataclass(frozen=True)
 class Houses:
     """`unreadable` marks the cells of `table` that are blank because they could not be read."""
@@ -63,7 +67,7 @@ def _locate(table: RawTable, schema: Schema, needed: list[str]) -> dict[str, str
         more = f" and {len(missing) - LISTED_COLUMNS} more" if missing[LISTED_COLUMNS:] else ""
         unused = [name for name in spare if name not in located.values()]
         hint = f" {nearest_choice(missing[0], unused)}" if unused else ""
-        raise UserError(
+        raise MissingColumnsError(
             f"{table.source} has no column {listed}{more}, which the model needs. Add each one, "
             f"with blanks where the value is unknown.{hint}"
         )

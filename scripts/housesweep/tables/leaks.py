@@ -138,7 +138,7 @@ class _Sample:
         return None
 
     def _products(self, name: str) -> Iterator[tuple[str, bool]]:
-        """Each way in which this column and a partner give the price, and whether it is to blame."""
+        """Each way that this column and a partner give the price, and whether it is to blame."""
         values = self.values[name]
         forms = [self.logged[name]]
         if (values < 0).any() and (values > 0).any():  # A premium, as a fraction or in percent.

@@ -23,10 +23,6 @@ AREA_CODE = re.compile(
     r"|town(ship)?|school district)( (no|nr|num|number))?$|\b(code|cd|fips)$"
 )
 DATE = re.compile(r"date|datum|\b(fecha|data|dato|sold|time(stamp)?|month|period|dt|ym)\b|日")
-SALE = re.compile(
-    r"sale|sold|clos|transact|transfer|deed|document|contract|settle|record"
-    r"|kauf|vent|vend|mutation|salg|koop"
-)
 MONEY = re.compile(
     r"price|preis|prix|precio|prezzo|pris|prijs|amount|cost|valu|\bval\b|assess|apprais|asking"
     r"|estimate|\bavm\b"

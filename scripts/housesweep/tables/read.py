@@ -121,4 +121,8 @@ def _read_parquet(source: str, content: bytes, rows: int | None) -> RawTable:
         ) from None
     names = unique_names(schema.names)
     columns = dict(zip(names, map(Cells.from_typed, stored.columns), strict=True))
-    return RawTable(source, columns, np.zeros(stored.num_rows, dtype=bool))
+    kinds = [getattr(kind, "value_type", kind) for kind in schema.types]
+    labels = [name for name, kind in zip(names, kinds, strict=True) if "string" in str(kind)]
+    has_numbers = any(pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in kinds)
+    broken = np.zeros(stored.num_rows, dtype=bool)
+    return RawTable(source, columns, broken, labels=frozenset(labels if has_numbers else ()))

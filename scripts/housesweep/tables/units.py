@@ -10,7 +10,7 @@ SQUARE_FOOT = 0.09290304
 # Each unit: what it measures, its size, and how it is spelled once spaces and points are gone.
 MEASURES = {
     "sq ft": ("area", SQUARE_FOOT, "sqft sf ft2 sqfeet squarefeet squarefoot sft"),
-    "m²": ("area", 1.0, "m2 sqm qm mq kvm м2 sqmeter sqmetre sqmt squaremeter squaremetre"),
+    "m²": ("area", 1.0, "m2 sqm qm mq kvm sqmeter sqmetre sqmt squaremeter squaremetre"),
     "sq yd": ("area", 9 * SQUARE_FOOT, "sqyd sqyard squareyard yd2 sqyrd"),
     "acres": ("area", 43_560 * SQUARE_FOOT, "acre ac"),
     "hectares": ("area", 10_000.0, "hectare ha"),
@@ -34,7 +34,7 @@ SPELLINGS = {
 }
 CURRENCY = (
     r"(?:[a-z]{0,2}\$|[€£¥₹₩₽₺₪₫฿₱₦₴円元]|(?:usd|eur|euros?|gbp|aud|cad|nzd|sgd|hkd|chf|sek|nok|dkk"
-    r"|pln|czk|huf|inr|jpy|cny|brl|mxn|zar|aed|rub|kr|zł|kč|rs|rm|rp|tl|lei|руб)\.?)"
+    r"|pln|czk|huf|inr|jpy|cny|brl|mxn|zar|aed|rub|kr|zł|kč|rs|rm|rp|tl|lei)\.?)"
 )
 SAME_CURRENCY = {"usd": "$", "us$": "$", "eur": "€", "euro": "€", "euros": "€", "gbp": "£"}
 SAME_CURRENCY |= {"inr": "₹", "rs": "₹", "sek": "kr", "nok": "kr", "dkk": "kr", "pln": "zł"}

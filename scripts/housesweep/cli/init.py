@@ -1,0 +1,134 @@
+"""Start a project in this folder from a file of sales.
+
+Reads a CSV, TSV, Excel, parquet or gzip file as it is, prints what it read and
+guessed, and writes config.yaml and a Snakefile. The id, date and coordinate
+columns are proposed where they are plain. Column names match in any letter case.
+
+  housesweep init sales.xlsx --target "Sale Price" --houses for_sale.csv
+  housesweep run
+"""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from housesweep.cli.file_flags import add_file_flags, file_settings, flag_errors
+from housesweep.errors import UserError
+from housesweep.files import write_text
+
+if TYPE_CHECKING:
+    from housesweep.plan.data_config import Data
+
+CONFIG, SNAKEFILE = Path("config.yaml"), Path("Snakefile")
+PROFILES = (Path("profiles/default/config.yaml"), Path("envs/slurm/config.yaml"))
+ROLE_FLAGS = {
+    "id": "identifies a property; its repeat sales stay in one fold",
+    "date": "the date of sale; models are then tested on later sales",
+    "latitude": "in degrees, with --longitude",
+    "longitude": "in degrees, with --latitude",
+    "x": "projected easting, with --y",
+    "y": "projected northing, with --x",
+}
+LIST_FLAGS = {
+    "ignore": ("--ignore", "a column that no model may read"),
+    "categorical": ("--categorical", "a column of codes that look like numbers"),
+    "numeric": ("--numeric", "a column of numbers that was taken for something else"),
+    "allow_leaks": ("--allow-leak", "a column to keep although it follows from the price"),
+}
+STUB_SNAKEFILE = """\
+# The workflow comes with the installed housesweep. Your settings are in config.yaml.
+from housesweep.plan.paths import workflow_folder
+
+
+include: workflow_folder() / "Snakefile"
+
+
+# Snakemake forgets an included file's default target.
+rule default:
+    input:
+        rules.all.input,
+    default_target: True
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("sales", metavar="SALES", help="a file with one row for each sale")
+    parser.add_argument("--target", metavar="COL", required=True, help="the sale price")
+    parser.add_argument("--houses", metavar="FILE", help="houses to price, with the same columns")
+    parser.add_argument("--force", action="store_true", help="overwrite an earlier init's files")
+    roles = parser.add_argument_group("column roles", "Each is guessed if you leave it out.")
+    for key, meaning in ROLE_FLAGS.items():
+        roles.add_argument(f"--{key}", metavar="COL", help=meaning)
+    lists = parser.add_argument_group("corrections", "Each may be given several times.")
+    for key, (flag, meaning) in LIST_FLAGS.items():
+        lists.add_argument(flag, dest=key, metavar="COL", action="append", default=[], help=meaning)
+    lists.add_argument(
+        "--keep",
+        metavar="COL=VALUE",
+        action="append",
+        default=[],
+        help="use only the rows with this value, such as Type=Residential",
+    )
+    add_file_flags(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    existing = [str(path) for path in (CONFIG, SNAKEFILE) if path.exists()]
+    if existing and not args.force:
+        raise UserError(
+            f"This folder already has {' and '.join(existing)}, so nothing was written. Start in "
+            "an empty folder, or add --force to overwrite."
+        )
+    data = _data(args)
+
+    from housesweep.cli.init_config import config_text
+    from housesweep.cli.init_summary import summary
+    from housesweep.plan.paths import workflow_folder
+    from housesweep.tables.columns import named_columns, resolve_names
+    from housesweep.tables.houses import MissingColumnsError, check_houses
+    from housesweep.tables.ingest import ingest_table
+    from housesweep.tables.read import read_table
+    from housesweep.tables.roles import propose_roles
+
+    table = read_table(data.path, data, named_columns(data))
+    guessed = propose_roles(table, data)
+    data = resolve_names(table, data.model_copy(update=guessed))
+    ingested = ingest_table(table, data)
+    schema = ingested.schema
+    if args.houses is not None:
+        needed = [column.name for column in schema.predictors]
+        try:
+            check_houses(args.houses, schema, data.for_other_file(), needed)
+        except MissingColumnsError as error:
+            raise UserError(
+                f"{error} Or leave a column that is unknown before a sale out of the model, with "
+                "--ignore."
+            ) from None
+
+    files = {
+        path: (workflow_folder() / path).read_text(encoding="utf-8")
+        for path in PROFILES
+        if args.force or not path.exists()
+    }
+    files |= {SNAKEFILE: STUB_SNAKEFILE, CONFIG: config_text(data, ingested, args.houses)}
+    for path, text in files.items():
+        write_text(text, path)
+    print(summary(data, ingested, guessed))
+    print(f"\nWrote {', '.join(map(str, reversed(files)))}.\nNext: housesweep run")
+
+
+def _data(args: argparse.Namespace) -> Data:
+    from housesweep.plan.data_config import Data
+
+    keep: dict[str, list[str]] = {}
+    for rule in args.keep:
+        column, equals, value = rule.partition("=")
+        if not (column and equals and value):
+            raise UserError(f"--keep takes COL=VALUE, such as Type=Residential, not '{rule}'.")
+        keep.setdefault(column, []).append(value)
+    given = {key: getattr(args, key) for key in ("target", *ROLE_FLAGS, *LIST_FLAGS)}
+    settings = file_settings(args).model_dump()
+    with flag_errors():
+        return Data.model_validate({"path": args.sales, "keep": keep, **given, **settings})

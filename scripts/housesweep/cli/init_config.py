@@ -1,0 +1,114 @@
+"""The config.yaml that `init` writes: short, commented, and sized to the sales."""
+
+import math
+
+import yaml
+
+from housesweep.plan.data_config import Data
+from housesweep.tables.ingest import Ingested
+
+FEWER_FOLDS_ABOVE = 10_000
+FOREST_UP_TO = 5_000
+ONE_BOOSTER_ABOVE = 200_000
+LEAST_SALES_PER_PERIOD = 5
+
+RECIPES = """\
+recipes:  # ways to prepare the columns, each learned from a fold's training rows alone
+  scaled: {missing: median, categories: target, skewed: log, scale: standard, target: log}
+  native: {missing: keep, categories: native, target: log}
+"""
+FOREST_RECIPE = "  encoded: {missing: median, categories: target, target: log}\n"
+FOREST_STUDY = """\
+  forest:
+    models: [random_forest]
+    recipes: [encoded]
+    params: {n_estimators: 100, max_features: 0.33}
+"""
+STUDIES = """\
+studies:  # each is models x recipes x grid; parameters have their libraries' names
+  linear:
+    models: [ridge]
+    recipes: [scaled]
+    grid: {{alpha: [1.0, 30.0]}}
+  boosting:
+    models: [{boosters}]
+    recipes: [native]
+    params: {{learning_rate: {rate}{depth}}}
+    grid: {{n_estimators: [{trees}]}}
+"""
+
+
+def config_text(data: Data, ingested: Ingested, houses: str | None) -> str:
+    sales = len(ingested.sales)
+    small = sales <= FOREST_UP_TO
+    studies = STUDIES.format(
+        boosters="lightgbm" if sales > ONE_BOOSTER_ABOVE else "lightgbm, xgboost",
+        rate=0.05 if small else 0.1,
+        depth=", max_depth: 4" if small else "",
+        trees="100, 200, 400" if small else "50, 100, 200",
+    )
+    sections = [
+        "# Edit this file, then `housesweep run` again: only what changed is refitted.\n"
+        + _data(data),
+        _validation(data, ingested) + "seed: 0\n",
+        RECIPES + (FOREST_RECIPE if small else ""),
+        studies + (FOREST_STUDY if small else ""),
+        _pricing(houses),
+    ]
+    return "\n".join(sections)
+
+
+def _quoted(value: object) -> str:
+    """A value on one line, with all text quoted so that `No`, `007` and `a: b` stay as they are."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_quoted(k)}: {_quoted(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_quoted, value)) + "]"
+    if isinstance(value, bool):
+        return str(value).lower()
+    return yaml.safe_dump(value, default_style='"', allow_unicode=True, width=math.inf).strip()
+
+
+def _data(data: Data) -> str:
+    given = data.model_dump(exclude_defaults=True)
+    if data.keep:
+        given["keep"] = {name: rule.values for name, rule in data.keep.items()}
+    first = ("path", "target", "id", "date", "latitude", "longitude", "x", "y")
+    keys = [key for key in first if key in given] + [key for key in given if key not in first]
+    lines = ["data:  # results/columns.csv shows how each column was read"]
+    lines += [f"  {key}: {_quoted(given[key])}" for key in keys]
+    offers = {
+        "ignore": "[Agent]  # columns that are unknown before a house sells",
+        "categorical": "[Zone]  # codes that look like numbers; `numeric` does the reverse",
+        "keep": "{Type: [Residential]}  # use only these rows",
+    }
+    lines += [f"  # {key}: {example}" for key, example in offers.items() if key not in given]
+    return "\n".join(lines) + "\n"
+
+
+def _validation(data: Data, ingested: Ingested) -> str:
+    sales = ingested.sales
+    folds = 3 if len(sales) > FEWER_FOLDS_ABOVE else 5
+    method, meaning = "kfold", "Each model is scored on sales that were held out at random."
+    if data.date is not None:
+        # Every fold needs dates of its own, and so do the sales that come before the first.
+        per_date = sales[data.date].value_counts()
+        spread_out = len(per_date) > 2 * folds and per_date.max() <= len(sales) / (folds + 1)
+        if spread_out and len(sales) >= 2 * LEAST_SALES_PER_PERIOD * folds:
+            method, meaning = (
+                "time",
+                "Each model is scored on sales later than those it learned from.",
+            )
+        else:
+            meaning += " The dates are too few for `time`."
+    return (
+        f"# {meaning}\n"
+        f"validation: {{method: {method}, folds: {folds}}}  # kfold, time, area or holdout\n"
+    )
+
+
+def _pricing(houses: str | None) -> str:
+    purpose = "# Fits a blend and saves it as results/model.zip. Remove this to compare only.\n"
+    if houses is None:
+        return purpose + "pricing: {}  # {houses: FILE} also prices the houses in FILE\n"
+    return purpose + f"pricing:\n  houses: {_quoted(houses)}  # priced in results/priced.csv\n"
