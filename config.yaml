@@ -127,5 +127,8 @@ studies:
       target: price
       outliers: iqr
 
+report:
+  ratios_by: Neighborhood
+
 # What the papers published. The verdicts go to results/claims.csv.
 claims: data/ames/claims.yaml

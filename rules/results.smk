@@ -48,3 +48,19 @@ if RUN.has("revalidate"):
             "Scoring the best model under each kind of validation"
         shell:
             RUN.command("revalidate")
+
+
+rule ratio_study:
+    input:
+        RUN.inputs("ratio_study"),
+    output:
+        RUN.outputs("ratio_study"),
+    threads: RUN.threads("ratio_study")
+    resources:
+        **RUN.resources("ratio_study"),
+    params:
+        RUN.digest("ratio_study"),
+    message:
+        "Studying the ratios of estimate to price"
+    shell:
+        RUN.command("ratio_study")

@@ -12,3 +12,5 @@ keep-incomplete: true
 nolock: true
 # The default scheduler starts a solver whenever a core comes free.
 scheduler: greedy
+# The reason for a job lists every one of its inputs, which buries the progress.
+quiet: [reason]

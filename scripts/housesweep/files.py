@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from housesweep.errors import UserError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,6 +31,13 @@ def atomic(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def refuse_to_overwrite(output: Path, inputs: Iterable[Path]) -> None:
+    if output.is_dir():
+        raise UserError(f"{output} is a folder. Give -o the name of a file.")
+    if output.exists() and any(given.exists() and output.samefile(given) for given in inputs):
+        raise UserError(f"{output} is also an input, which would be lost. Give -o another name.")
 
 
 def write_text(text: str, path: Path) -> None:

@@ -50,3 +50,8 @@ def add_revalidation(graph: Graph, config: Config, fits: list[Task]) -> None:
     demand = {name: max(fit.demand.get(name, 0) for fit in fits) for name in names}
     demand |= {"seconds": demand["seconds"] * len(methods), "bytes": demand["bytes"] * 3}
     graph.add("revalidate", spec, [graph.tasks["leaderboard"]], [paths.VALIDATIONS], demand=demand)
+
+
+def add_ratio_study(graph: Graph, config: Config) -> None:
+    spec = {"by": config.report.ratios_by or config.validation.area}
+    graph.add("ratio_study", spec, [graph.tasks["leaderboard"]], [paths.RATIO_STUDY])

@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import os
+import re
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,9 +12,11 @@ from typing import IO
 from housesweep.errors import UserError
 from housesweep.files import PARTIAL_SUFFIX, atomic
 from housesweep.plan import paths
+from housesweep.plan.digests import DIGEST_LENGTH
 from housesweep.plan.tasks import Task, stamped_files
 
 LAST_GOOD_MODEL = paths.PREVIOUS / paths.MODEL.name
+DIGEST = re.compile(rf"\.[0-9a-f]{{{DIGEST_LENGTH}}}\.")
 
 
 def lock_results() -> IO[str]:
@@ -73,6 +76,14 @@ def finish_run(tasks: Iterable[Task]) -> None:
                 old.unlink()
         with contextlib.suppress(OSError):
             paths.PREVIOUS.rmdir()
+
+
+def unplanned_files(tasks: Iterable[Task]) -> list[Path]:
+    """Results named by a digest that no task has. Files that the user put there are left alone."""
+    planned = {output for task in tasks for output in task.outputs}
+    folders = (paths.FITS, paths.VARIANTS)
+    named = (file for folder in folders for file in folder.rglob("*") if DIGEST.search(file.name))
+    return sorted(file for file in named if file.is_file() and str(file) not in planned)
 
 
 def restore_model() -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from housesweep.learning.kinds import Floats
+from housesweep.stats.ratios import cod, prb
 
 
 def mae(price: Floats, estimate: Floats) -> Floats:
@@ -48,5 +49,6 @@ def _mean(values: Floats) -> Floats:
 
 # Each of these is a column of the leaderboard.
 METRICS: dict[str, Callable[[Floats, Floats], Floats]] = {
-    metric.__name__: metric for metric in (mae, mse, rmse, rmsle, r2, mdape, mse_log, r2_log)
+    metric.__name__: metric
+    for metric in (mae, mse, rmse, rmsle, r2, mdape, mse_log, r2_log, cod, prb)
 }

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from housesweep.files import write_csv
-from housesweep.learning.fit_file import FitFile
 from housesweep.learning.kinds import Floats
 from housesweep.learning.variants import Variant
 from housesweep.plan import paths
@@ -16,7 +15,7 @@ from housesweep.plan.tasks import Task
 from housesweep.stats.claims import Judge
 from housesweep.stats.findings import Findings, Row
 from housesweep.stats.metrics import mae, rmsle
-from housesweep.steps.stored import read_held_out
+from housesweep.steps.stored import read_estimates, read_held_out
 
 CLAIM_COLUMNS = "paper claim published measured low high verdict assumption measure"
 PROTOCOL_COLUMNS = "model houses rmsle mae kept_houses kept_rmsle kept_mae"
@@ -37,7 +36,7 @@ def run(task: Task, threads: int) -> None:
 
 
 def _estimates(row: Row) -> Floats:
-    return FitFile.read(paths.fit_file(row.fit)).prices[row.column].to_numpy()
+    return read_estimates(row.fit, row.column)
 
 
 def _with_and_without_outliers(

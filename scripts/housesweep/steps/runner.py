@@ -11,6 +11,7 @@ from pathlib import Path
 from housesweep.errors import UserError
 from housesweep.files import write_text
 from housesweep.plan import paths, upkeep
+from housesweep.plan.digests import file_digest
 from housesweep.plan.tasks import Task, load_tasks, task_key, write_stamp
 
 POOL_VARIABLES = (
@@ -62,6 +63,8 @@ def _run(task: Task, threads: int) -> None:
     step = importlib.import_module(f"housesweep.steps.{task.rule}")
     # A step returns the files that only it could name, such as figures that depend on the data.
     further: list[Path] = step.run(task, threads) or []
+    if task.spec.get("sha256", []) != [file_digest(Path(source)) for source in task.sources]:
+        raise UserError(f"{' or '.join(task.sources)} changed during the run. Run again.")
     if task.stamp:
         write_stamp(Path(task.stamp), [*task.outputs, *map(str, further)])
     upkeep.shelter(task)

@@ -5,6 +5,7 @@ import json
 import pandas as pd
 
 from housesweep.learning.folds import Folds
+from housesweep.learning.kinds import Floats
 from housesweep.plan import paths
 from housesweep.tables.schema import Schema
 
@@ -25,3 +26,8 @@ def read_held_out() -> pd.DataFrame:
     """The `fold`, `sale`, `block` and true `price` of each row that the fits price."""
     target, held_out = read_schema().target, read_folds().held_out
     return held_out.assign(price=read_sales([target])[target].to_numpy()[held_out["sale"]])
+
+
+def read_estimates(fit: str, column: str) -> Floats:
+    """A leaderboard row's held-out prices, in the order of `read_held_out`."""
+    return pd.read_parquet(paths.fit_file(fit), columns=[column])[column].to_numpy()

@@ -1,0 +1,115 @@
+"""The measures of an assessors' ratio study. Each takes prices and estimates, in any order."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from housesweep.learning.kinds import Floats
+
+MIN_VEI_SALES = 20
+# So that 110,000 for 100,000 counts as within 10%, whatever the last binary digit says.
+ROUNDING = 1e-9
+
+
+def median_ratio(price: Floats, estimate: Floats) -> Floats:
+    return np.asarray(np.median(estimate / price, axis=-1))
+
+
+def value_proxy(price: Floats, estimate: Floats) -> Floats:
+    """Half price, half estimate: ranking by either alone would show a bias that is not there."""
+    return (price + estimate / median_ratio(price, estimate)[..., None]) / 2
+
+
+def _deviations(price: Floats, estimate: Floats) -> Floats:
+    return estimate / price / median_ratio(price, estimate)[..., None] - 1
+
+
+def cod(price: Floats, estimate: Floats) -> Floats:
+    """Coefficient of dispersion."""
+    return np.asarray(100 * np.abs(_deviations(price, estimate)).mean(axis=-1))
+
+
+def prd(price: Floats, estimate: Floats) -> Floats:
+    """Price-related differential."""
+    return np.asarray((estimate / price).mean(axis=-1) * price.sum(axis=-1) / estimate.sum(axis=-1))
+
+
+def prb(price: Floats, estimate: Floats) -> Floats:
+    """Price-related bias: the change in the ratio when the value doubles."""
+    value = np.log2(value_proxy(price, estimate))
+    value -= value.mean(axis=-1, keepdims=True)
+    return _quotient((value * _deviations(price, estimate)).sum(axis=-1), (value**2).sum(axis=-1))
+
+
+def mki(price: Floats, estimate: Floats) -> Floats:
+    """Modified Kakwani index. Tied prices share their mean rank, so row order cannot matter."""
+    order = np.argsort(price, axis=-1)
+    price, estimate = (np.take_along_axis(values, order, -1) for values in (price, estimate))
+    centred_rank = _ties_start(price) - _ties_start(price[..., ::-1])[..., ::-1]
+    gini = [(centred_rank * x).sum(axis=-1) / x.sum(axis=-1) for x in (estimate, price)]
+    return _quotient(*gini)
+
+
+def _ties_start(ordered: Floats) -> Floats:
+    """For each value, how many others come before its run of equal values."""
+    is_new = np.diff(ordered, axis=-1, prepend=np.nan) != 0
+    return np.maximum.accumulate(is_new * np.arange(ordered.shape[-1], dtype=float), axis=-1)
+
+
+def vei(price: Floats, estimate: Floats, sales: int | None = None) -> Floats:
+    """Vertical equity indicator. `sales` is the size of the study, if these are a sample of it."""
+    count = price.shape[-1]
+    sales = sales or count
+    if sales < MIN_VEI_SALES:
+        return np.full(price.shape[:-1], np.nan)
+    groups = 2 if sales <= 50 else 4 if sales <= 500 else 10
+    deviations = _deviations(price, estimate)
+    order = np.lexsort((deviations, value_proxy(price, estimate)), axis=-1)
+    by_value = np.take_along_axis(deviations, order, -1)
+    # A sale that falls on a percentile belongs to the group below it.
+    group = np.maximum(np.ceil(np.arange(count) * groups / (count - 1)), 1)
+    bottom, top = (np.median(by_value[..., group == end], axis=-1) for end in (1, groups))
+    return np.asarray(100 * (top - bottom))
+
+
+def within_10(price: Floats, estimate: Floats) -> Floats:
+    return _share_within(price, estimate, 0.1)
+
+
+def within_20(price: Floats, estimate: Floats) -> Floats:
+    return _share_within(price, estimate, 0.2)
+
+
+def _share_within(price: Floats, estimate: Floats, margin: float) -> Floats:
+    return np.asarray((np.abs(estimate / price - 1) <= margin + ROUNDING).mean(axis=-1))
+
+
+def _quotient(above: Floats, below: Floats) -> Floats:
+    """Undefined where every house has the same value."""
+    return np.asarray(above / np.where(np.abs(below) > ROUNDING**2, below, np.nan))
+
+
+@dataclass(frozen=True)
+class Measure:
+    label: str
+    compute: Callable[[Floats, Floats], Floats]
+    decimals: int
+    # The usual range, as guidance. Both ends are inside it.
+    usual: tuple[float, float] | None = None
+
+    def is_unusual(self, value: float) -> bool:
+        low, high = self.usual or (-np.inf, np.inf)
+        return value < low - ROUNDING or value > high + ROUNDING
+
+
+MEASURES = {
+    "median_ratio": Measure("Median ratio", median_ratio, 3, (0.9, 1.1)),
+    "cod": Measure("COD", cod, 1, (5, 15)),
+    "prd": Measure("PRD", prd, 3, (0.98, 1.03)),
+    "prb": Measure("PRB", prb, 3, (-0.05, 0.05)),
+    "mki": Measure("MKI", mki, 3, (0.95, 1.05)),
+    "vei": Measure("VEI", vei, 1, (-10, 10)),
+    "within_10": Measure("Within 10%", within_10, 3),
+    "within_20": Measure("Within 20%", within_20, 3),
+}
