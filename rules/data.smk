@@ -38,6 +38,8 @@ if RUN.has("prepare"):
             RUN.inputs("prepare"),
         output:
             RUN.variant_pattern(),
+        group:
+            RUN.group("prepare")
         priority: 10
         threads: RUN.threads("prepare")
         resources:

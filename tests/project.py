@@ -14,7 +14,7 @@ from housesweep.plan.data_config import Data
 from housesweep.tables.cells import from_frame
 from housesweep.tables.ingest import ingest_table
 
-HOUSESWEEP = [sys.executable, "-c", "from housesweep.cli.main import main; main()"]
+HOUSESWEEP = ["-c", "from housesweep.cli.main import main; main()"]
 CONFIG = {
     "data": {"path": "sales.csv", "target": "price", "id": "id"},
     "validation": {"method": "kfold", "folds": 3},
@@ -62,7 +62,7 @@ class Project:
     def __init__(self, folder, sales=None, **sections):
         self.folder, self.results = folder, folder / "results"
         self.config = json.loads(json.dumps(CONFIG | sections))
-        self.environment = dict(os.environ)
+        self.launcher, self.environment = [sys.executable], dict(os.environ)
         folder.mkdir(parents=True, exist_ok=True)
         self.write_sales(small_sales() if sales is None else sales)
         self.write_config()
@@ -77,7 +77,7 @@ class Project:
 
     def start(self, *arguments, **options):
         return subprocess.Popen(
-            [*HOUSESWEEP, *arguments],
+            [*self.launcher, *HOUSESWEEP, *arguments],
             cwd=self.folder,
             env=self.environment,
             stdout=subprocess.PIPE,

@@ -15,16 +15,16 @@ class ModelEntry:
     takes_blanks: bool = False
     takes_native_categories: bool = False
     # CPU seconds for a million cells at the default size, to ask a cluster for run time.
-    cost: float = 2
+    cost: float = 1
 
 
 MODELS = {
     "tree": ModelEntry("sklearn.tree.DecisionTreeRegressor", takes_blanks=True),
     "random_forest": ModelEntry(
-        "sklearn.ensemble.RandomForestRegressor", "forest", 100, takes_blanks=True, cost=100
+        "sklearn.ensemble.RandomForestRegressor", "forest", 100, takes_blanks=True, cost=15
     ),
     "gradient_boosting": ModelEntry(
-        "sklearn.ensemble.GradientBoostingRegressor", "gradient_boosting", 100, cost=30
+        "sklearn.ensemble.GradientBoostingRegressor", "gradient_boosting", 100, cost=5
     ),
     "xgboost": ModelEntry(
         "xgboost.XGBRegressor", "xgboost", 100, takes_blanks=True, takes_native_categories=True
@@ -60,7 +60,7 @@ def model_entry(name: str) -> ModelEntry:
     if name in MODELS:
         return MODELS[name]
     if "." in name and all(part.isidentifier() for part in name.split(".")):
-        return ModelEntry(name, takes_blanks=True, cost=100)
+        return ModelEntry(name, takes_blanks=True, cost=50)
     raise UserError(
         f"unknown model '{name}'. {nearest_choice(name, MODELS)} "
         "Any other regressor goes by its import path, such as sklearn.svm.SVR."

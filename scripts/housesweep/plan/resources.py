@@ -24,6 +24,7 @@ BASE_MB = 500
 BASE_MINUTES = 3
 # Cluster nodes can be several times slower than the machine that the rates come from.
 TIME_MARGIN = 4
+SHORT_SECONDS = 300
 BIG_TABLE_ROWS = 100_000
 DEFAULT_DEMAND = {"bytes": 100.0, "seconds": 2.0}
 # Before ingest has run, only the file's size is known.
@@ -84,9 +85,23 @@ def memory_mb(task: Task, shape: Shape, threads: int, attempt: int) -> int:
 
 
 def runtime_minutes(task: Task, shape: Shape, attempt: int) -> int:
+    minutes = BASE_MINUTES + TIME_MARGIN * _seconds(task, shape) / 60
+    return math.ceil(minutes * 2.0 ** (attempt - 1))
+
+
+def is_short(task: Task, shape: Shape) -> bool:
+    return _seconds(task, shape) < SHORT_SECONDS
+
+
+def priority(task: Task) -> float:
+    """Between 0 and 1, so that a rule with a whole-number priority still goes first."""
+    seconds = (DEFAULT_DEMAND | task.demand)["seconds"]
+    return seconds / (seconds + SHORT_SECONDS)
+
+
+def _seconds(task: Task, shape: Shape) -> float:
     demand = DEFAULT_DEMAND | task.demand
-    minutes = shape.cells(demand) / 1e6 * demand["seconds"] / 60
-    return math.ceil((BASE_MINUTES + TIME_MARGIN * minutes) * 2.0 ** (attempt - 1))
+    return shape.cells(demand) / 1e6 * demand["seconds"]
 
 
 def _levels(recipe: Recipe) -> int:

@@ -11,15 +11,23 @@ from housesweep.errors import reported
 from housesweep.plan import paths, upkeep, warm
 from housesweep.plan.build import build
 from housesweep.plan.load import load_config
+from housesweep.plan.machine import usable_cores, usable_memory_mb
 from housesweep.plan.parameters import check_parameters
-from housesweep.plan.resources import Shape, memory_mb, runtime_minutes, table_shape, thread_count
+from housesweep.plan.resources import (
+    Shape,
+    is_short,
+    memory_mb,
+    priority,
+    runtime_minutes,
+    table_shape,
+    thread_count,
+)
 from housesweep.plan.summary import failure_summary, success_summary
 from housesweep.plan.tasks import Task, load_tasks, save_tasks, task_key
 
 # Snakemake's objects; the package does not import it.
 Workflow = Any
 Wildcards = Any
-USABLE_MEMORY = 0.85
 
 
 class Run:
@@ -29,6 +37,16 @@ class Run:
         self._shape: Shape | None = None
         with reported():
             self.tasks = self._plan() if workflow.is_main_process else load_tasks()
+        if workflow.is_main_process and workflow.nodes is None:
+            self._keep_within_this_machine()
+
+    def _keep_within_this_machine(self) -> None:
+        """More jobs than cores gain nothing, and more memory than there is ends them."""
+        settings = self._workflow.resource_settings
+        if settings.cores and settings.cores > usable_cores():
+            self._workflow.register_resource("_cores", usable_cores())
+        if "mem_mb" not in settings.resources:
+            self._workflow.register_resource("mem_mb", usable_memory_mb())
 
     def _plan(self) -> dict[str, Task]:
         # Snakemake would merge a --configfile into config.yaml; it must replace it instead.
@@ -74,6 +92,16 @@ class Run:
                 self._task(rule, wildcards), self._table(), attempt
             ),
         }
+
+    def priority(self, rule: str) -> Callable[[Wildcards], float]:
+        """Long jobs first, so that no core waits for one at the end."""
+        return lambda wildcards: priority(self._task(rule, wildcards))
+
+    def group(self, rule: str) -> Callable[[Wildcards], str | None]:
+        """On a cluster, short jobs share a submission."""
+        return lambda wildcards: (
+            f"short_{rule}" if is_short(self._task(rule, wildcards), self._table()) else None
+        )
 
     def command(self, rule: str, wildcard: str | None = None) -> str:
         # The name `python` would mean another interpreter unless the environment is active.

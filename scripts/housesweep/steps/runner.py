@@ -63,8 +63,9 @@ def _run(task: Task, threads: int) -> None:
     step = importlib.import_module(f"housesweep.steps.{task.rule}")
     # A step returns the files that only it could name, such as figures that depend on the data.
     further: list[Path] = step.run(task, threads) or []
-    if task.spec.get("sha256", []) != [file_digest(Path(source)) for source in task.sources]:
-        raise UserError(f"{' or '.join(task.sources)} changed during the run. Run again.")
+    for source, planned in zip(task.sources, task.spec.get("sha256", []), strict=False):
+        if file_digest(Path(source)) != planned:
+            raise UserError(f"{source} changed during the run. Run again.")
     if task.stamp:
         write_stamp(Path(task.stamp), [*task.outputs, *map(str, further)])
     upkeep.shelter(task)

@@ -1,0 +1,19 @@
+# micromamba create -f envs/environment.yaml && micromamba run -n housesweep snakemake -j8
+name: housesweep
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.12
+  - charset-normalizer>=3.4
+  - jinja2>=3.1
+  - lightgbm>=4.6
+  - matplotlib-base>=3.10
+  - pandas>=3.0
+  - psutil>=6
+  - pyarrow>=21
+  - pydantic>=2.11
+  - python-calamine>=0.4
+  - pyyaml>=6
+  - scikit-learn>=1.7
+  - pip
+  # Installing housesweep brings the rest: Snakemake, which conda-forge lacks, and XGBoost 3.
+  - pip: [--editable ..]
