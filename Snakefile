@@ -20,7 +20,9 @@ rule all:
 
 include: "rules/data.smk"
 include: "rules/fit.smk"
+include: "rules/pricing.smk"
 include: "rules/results.smk"
+include: "rules/report.smk"
 
 
 onstart:

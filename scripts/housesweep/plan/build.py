@@ -7,6 +7,7 @@ from housesweep.plan import paths
 from housesweep.plan.config import Config
 from housesweep.plan.fits import add_fits, add_variants
 from housesweep.plan.graph import Graph
+from housesweep.plan.pricing import add_model, add_portfolio
 from housesweep.plan.report import add_report
 from housesweep.plan.results import add_claims, add_ratio_study, add_revalidation
 from housesweep.plan.studies import expand
@@ -38,13 +39,15 @@ def build(config: Config) -> dict[str, Task]:
     )
     variants = add_variants(graph, config, recipes)
     fits = add_fits(graph, config, cells, variants)
+    portfolio, members = add_portfolio(graph, config)
     graph.add(
         "leaderboard",
-        {"cells": list(map(asdict, cells)), "seed": config.seed},
-        after=[ingest, split, *fits],
+        {"cells": list(map(asdict, cells + portfolio)), "seed": config.seed},
+        after=[ingest, split, *fits, *members],
         outputs=[paths.LEADERBOARD, paths.FOLD_SCORES, paths.FINDINGS],
         demand={"mb": 0.1 * len(cells), "seconds": 0.01 * len(cells) * config.validation.repeats},
     )
+    add_model(graph, config, cells)
     add_claims(graph, config, cells, variants)
     add_revalidation(graph, config, fits)
     add_ratio_study(graph, config)

@@ -120,8 +120,22 @@ class Study(Section):
     ablation: dict[str, JsonValue] = {}
 
 
+class SavedRow(Section):
+    """Which row of the studies to save: the best of those that match."""
+
+    study: str | None = None
+    recipe: str | None = None
+    model: str | None = None
+    params: Params = {}
+
+
+def _saved_row(value: object) -> object:
+    return None if value == "blend" else {"model": value} if isinstance(value, str) else value
+
+
 class Pricing(Section):
     houses: str | None = None
+    model: Annotated[SavedRow | None, BeforeValidator(_saved_row)] = None
 
 
 class Report(Section):

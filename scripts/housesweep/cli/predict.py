@@ -1,0 +1,68 @@
+"""Price houses from a saved model.
+
+  housesweep predict results/model.zip houses.csv -o prices.csv
+
+Each house gets a price, a 90% range, and flags that say why it may deserve a look. No row is
+dropped or moved. A house is priced at --as-of if that is given, else at its own date, else at
+the date of the latest sale.
+"""
+
+import argparse
+import sys
+from collections import Counter
+from pathlib import Path
+
+from housesweep.cli.file_flags import add_file_flags, file_settings
+from housesweep.cli.quick_start import import_boosters_alone
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL", help="a saved model.zip")
+    parser.add_argument("houses", type=Path, metavar="HOUSES", help="CSV, Excel or parquet")
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="OUT.csv", help="where the prices go"
+    )
+    parser.add_argument("--as-of", metavar="YYYY-MM-DD", help="price every house at this date")
+    parser.add_argument(
+        "--submission",
+        action="store_true",
+        help="write only the id and the price, named as in the sales, as Kaggle asks",
+    )
+    add_file_flags(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    with import_boosters_alone():
+        _predict(args)
+
+
+def _predict(args: argparse.Namespace) -> None:
+    from threadpoolctl import threadpool_limits
+
+    from housesweep.errors import UserError
+    from housesweep.files import refuse_to_overwrite, write_csv
+    from housesweep.plan.machine import usable_cores
+    from housesweep.pricing.model import Model
+
+    refuse_to_overwrite(args.output, [args.model, args.houses])
+    # The threads go to chunks of houses, which gains more than splitting each small product.
+    with threadpool_limits(1):
+        model = Model.load(args.model)
+        houses = model.read(args.houses, file_settings(args))
+        name = model.schema.id
+        if args.submission and name not in houses.table:
+            raise UserError("--submission needs an id column in both the sales and the houses.")
+        priced = model.price(houses, args.as_of, min(usable_cores(), 8))
+    if args.submission:
+        write_csv(priced.iloc[:, 1:3].set_axis([name, model.schema.target], axis=1), args.output)
+    else:
+        write_csv(priced, args.output)
+
+    for note in houses.notes:
+        print(f"Note: {note}", file=sys.stderr)
+    print(f"Priced {priced['price'].count():,} of {len(priced):,} houses: {args.output}")
+    kinds: Counter[str] = Counter()
+    for flags, count in priced["flags"].value_counts().items():
+        kinds.update({flag.partition(":")[0]: count for flag in str(flags).split("; ") if flag})
+    for kind, count in kinds.most_common():
+        print(f"{count:>9,}  {kind}")

@@ -1,0 +1,101 @@
+"""Why a price deserves a look. A cell of `flags` reads `kind: column, column; kind`."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from housesweep.pricing.encoding import Category, Number, as_numbers
+from housesweep.pricing.inputs import Reader
+from housesweep.pricing.market import MONTH, Market
+from housesweep.pricing.state import Array
+
+NOTHING_USABLE = "nothing usable"
+FLAG_TEXTS = {
+    NOTHING_USABLE: "Nothing that the model reads is known about this house, so it has no price.",
+    "unreadable": "A value could not be read, and was treated as blank.",
+    "negative": "A value is below zero, as it was in no sale, and was not taken as given.",
+    "out of range": "A value lies outside the range of the sales that the model learned from.",
+    "unseen category": "A value did not occur in any sale that the model learned from.",
+    "blanks": "A value that nearly every sale had is missing, so the price rests on a guess at it.",
+    "far from any sale": "No sale that the model learned from is near this house.",
+    "long after the last sale": "The date is over a year after the last sale; markets move.",
+    "before the first sale": "The date is before the first sale that the model learned from.",
+}
+# In map units: see places.Map.
+FAR = 6
+LONG_AFTER_DAYS = 366
+# A value may exceed the sales' range by this share of the nearer end's distance from the centre.
+MARGIN = 0.03
+
+Finding = tuple[str, str | None, Array]
+
+
+def flag_sentences(flags: str) -> list[str]:
+    """A cell of `flags` in plain words, a sentence for each kind."""
+    parts = (flag.partition(": ") for flag in flags.split("; ") if flag)
+    return [
+        f"{columns}: {FLAG_TEXTS[kind]}" if columns else FLAG_TEXTS[kind]
+        for kind, _, columns in parts
+        if kind in FLAG_TEXTS
+    ]
+
+
+def flag_houses(
+    houses: pd.DataFrame, unreadable: pd.DataFrame, reader: Reader, market: Market
+) -> tuple[Array, Array]:
+    """Each house's flags, and whether anything is left to price it by."""
+    findings: list[Finding] = [
+        ("unreadable", str(name), cells.to_numpy())
+        for name, cells in unreadable.items()
+        if name in houses
+    ]
+    usable = np.full(len(houses), not reader.columns and not reader.map)
+    for column, often_blank in zip(reader.columns, reader.often_blank, strict=True):
+        cells = houses[column.name]
+        known = ~np.isnan(column.encode(cells))
+        usable |= known
+        findings += _surprises(column, cells, known)
+        if not often_blank:
+            findings.append(_blanks(houses, unreadable, column.name))
+    if reader.map:
+        points = reader.map.locate(houses)
+        usable |= ~np.isnan(points[:, 0])
+        findings += [_blanks(houses, unreadable, name) for name in reader.map.columns]
+        findings.append(("far from any sale", None, reader.map.remoteness(points) > FAR))
+    if reader.date:
+        days = as_numbers(houses[reader.date])
+        findings.append(
+            ("long after the last sale", None, days > reader.last_day + LONG_AFTER_DAYS)
+        )
+        findings.append(("before the first sale", None, days < market.days[0] - MONTH))
+    return np.where(usable, _written(findings, len(houses)), NOTHING_USABLE), usable
+
+
+def _blanks(houses: pd.DataFrame, unreadable: pd.DataFrame, name: str) -> Finding:
+    blank = houses[name].isna().to_numpy()
+    return "blanks", name, blank & ~unreadable[name].to_numpy() if name in unreadable else blank
+
+
+def _surprises(column: Number | Category, cells: pd.Series, known: Array) -> Iterator[Finding]:
+    if isinstance(column, Category):
+        yield "unseen category", column.name, ~known & cells.notna().to_numpy()
+        return
+    values = as_numbers(cells)
+    yield "negative", column.name, ~known & (values < 0)
+    low, high = (end + MARGIN * (end - column.median) for end in (column.low, column.high))
+    outside = known & ((values < low) | (values > high))
+    yield "out of range", column.name, outside
+    if column.codes:
+        yield "unseen category", column.name, known & ~outside & ~np.isin(values, column.codes)
+
+
+def _written(findings: list[Finding], count: int) -> Array:
+    flags = np.full(count, "", dtype=object)
+    for kind in FLAG_TEXTS:
+        begun = np.zeros(count, dtype=bool)
+        for _, column, rows in (found for found in findings if found[0] == kind):
+            flags[rows & begun] += f", {column}"
+            flags[rows & ~begun] += f"; {kind}: {column}" if column else f"; {kind}"
+            begun |= rows
+    return np.array([text[2:] for text in flags], dtype=object)

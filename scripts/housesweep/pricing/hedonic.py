@@ -1,0 +1,138 @@
+"""The first stage: log price as a sum of curves, category effects, a surface and the market."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from housesweep.pricing.inputs import Inputs, Reader
+from housesweep.pricing.market import Market, month_knots
+from housesweep.pricing.numerics import deviation, evenly, tame
+from housesweep.pricing.ridge import Term, fit_ridge
+from housesweep.pricing.state import Array, State
+
+MOST_LEVELS = 1000
+"""Over all categories. Those of a longer list get shrunk means of the residual instead."""
+MOST_FITTED_SALES = 200_000
+
+
+@dataclass
+class Effects:
+    """What each part of a house adds to its log price, at the market of the last sale."""
+
+    numbers: Array
+    categories: Array
+    place: Array
+    total: Array
+
+
+class Hedonic(State):
+    base: float
+    knots: list[Array]
+    sizes: list[int]
+    """Each category's number of codes, or 0 if it has too many to fit jointly."""
+    coefficients: list[Array] = []
+    group_means: list[Array] = []
+
+    @classmethod
+    def learn(cls, reader: Reader, inputs: Inputs, logs: Array) -> tuple[Self, Market, Effects]:
+        """The model, the market, and each sale's effects as if its own price were unknown."""
+        cuts = np.linspace(0, 1, int(np.clip(len(logs) ** 0.28, 3, 16)))
+        cuts = np.sort(np.append(cuts, [0.01, 0.99]))
+        knots = [np.unique(np.quantile(c, cuts, method="nearest")) for c in inputs.numbers.T]
+        model = cls(base=float(np.median(logs)), knots=knots, sizes=_joint_sizes(reader))
+        months = month_knots(inputs.days)
+        centre, unit = inputs.days.mean(), deviation(inputs.days)
+        rows = evenly(len(logs), MOST_FITTED_SALES)
+        fitted = Inputs(**{name: values[rows] for name, values in vars(inputs).items()})
+        terms = [*model._terms(reader, fitted), _line(np.ones(len(rows)))]
+        terms += [_line((fitted.days - centre) / unit), _curve(fitted.days, months)]
+        coefficients, own_pull = fit_ridge(terms, logs[rows] - model.base)
+        *model.coefficients, offset, slope, levels = coefficients
+        levels = levels + slope * (months - centre) / unit
+        model.base += float(offset[0] + levels[-1])
+        market = Market.learn(months, levels)
+        effects = model._joint_effects(reader, inputs)
+        effects.total[rows] -= own_pull
+        for at in model._long_lists(reader):
+            residuals = tame(logs - market.level(inputs.days) - effects.total)
+            size = len(reader.categories[at].levels) + 1
+            means, effects.categories[:, at] = _shrunk_means(inputs.codes[:, at], residuals, size)
+            model.group_means.append(means)
+            if reader.map is None:
+                effects.total += effects.categories[:, at]
+        return model, market, effects
+
+    def effects(self, reader: Reader, inputs: Inputs) -> Effects:
+        effects = self._joint_effects(reader, inputs)
+        for at, means in zip(self._long_lists(reader), self.group_means, strict=True):
+            guessed = inputs.guessed[:, len(reader.numbers) + at]
+            effects.categories[:, at] = np.where(guessed, 0, means[inputs.codes[:, at]])
+            # A long list is mostly streets or buildings, which neighbours on a map tell better.
+            if reader.map is None:
+                effects.total += effects.categories[:, at]
+        return effects
+
+    def _long_lists(self, reader: Reader) -> list[int]:
+        long = [at for at, size in enumerate(self.sizes) if not size]
+        return sorted(long, key=lambda at: len(reader.categories[at].levels))
+
+    def _terms(self, reader: Reader, inputs: Inputs) -> Iterator[Term]:
+        ones = np.ones((len(inputs.days), 1), np.float32)
+        for column, knots in zip(inputs.numbers.T, self.knots, strict=True):
+            yield _line(np.clip(column, -4, 4))
+            yield _curve(column, knots)
+        for codes, size in zip(inputs.codes.T, self.sizes, strict=True):
+            if size:
+                yield Term(size, codes[:, None], ones)
+        for gap in inputs.gaps.T:
+            yield _line(gap)
+        if reader.map:
+            yield Term(len(reader.map.landmarks), *reader.map.shares(inputs.points))
+
+    def _joint_effects(self, reader: Reader, inputs: Inputs) -> Effects:
+        terms = zip(self._terms(reader, inputs), self.coefficients, strict=True)
+        parts = (term.effect(coefficients) for term, coefficients in terms)
+        numbers = np.zeros(inputs.numbers.shape, order="F")
+        for column in numbers.T:
+            column += next(parts) + next(parts)
+        categories = np.zeros(inputs.codes.shape, order="F")
+        for at in np.flatnonzero(self.sizes):
+            categories[:, at] = next(parts)
+        gaps = [next(parts) for _ in inputs.gaps.T]
+        place = next(parts, np.zeros(len(numbers)))
+        total = sum([*numbers.T, *categories.T, *gaps], self.base + place)
+        return Effects(numbers, categories, place, total)
+
+
+def _joint_sizes(reader: Reader) -> list[int]:
+    sizes = np.array([len(category.levels) + 1 for category in reader.categories], dtype=int)
+    order = np.argsort(sizes, kind="stable")
+    sizes[order[np.cumsum(sizes[order]) > MOST_LEVELS]] = 0
+    return [int(size) for size in sizes]
+
+
+def _line(values: Array) -> Term:
+    return Term(1, np.zeros((len(values), 1), np.int32), values[:, None])
+
+
+def _curve(values: Array, knots: Array) -> Term:
+    """A broken line through the knots."""
+    position = np.interp(values, knots, np.arange(len(knots)))
+    left = position.astype(np.int32)
+    columns = np.column_stack([left, np.minimum(left + 1, len(knots) - 1)])
+    shares = np.column_stack([1 - (position - left), position - left]).astype(np.float32)
+    return Term(len(knots), columns, shares, walk=True)
+
+
+def _shrunk_means(codes: Array, residuals: Array, size: int) -> tuple[Array, Array]:
+    """Each level's mean residual, and for each sale the mean of the others at its level."""
+    counts, sums = np.bincount(codes, minlength=size), np.bincount(codes, residuals, size)
+    shared = counts > 1
+    products = sums**2 - np.bincount(codes, residuals**2, size)
+    between = (products[shared] / (counts[shared] - 1)).sum() / max(counts[shared].sum(), 1)
+    total = float(np.mean(residuals**2)) + 1e-12
+    between = np.clip(between, total / 1000, 0.7 * total)
+    prior = (total - between) / between
+    return sums / (counts + prior), (sums[codes] - residuals) / (counts[codes] - 1 + prior)

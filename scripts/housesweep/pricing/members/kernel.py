@@ -1,0 +1,105 @@
+"""Kernel ridge regression, in which a column counts for as much as it moves prices."""
+
+from typing import Literal, Self
+
+import numpy as np
+from scipy import linalg
+
+from housesweep.pricing.features import Features
+from housesweep.pricing.numerics import Scaler, deviation, evenly, in_chunks, robust_spread, tame
+from housesweep.pricing.state import Array, State
+
+EXACT_UP_TO = 3000
+CENTRES = 800
+MOST_SALES = 40_000
+HUBER = 1.5
+
+
+class Space(State):
+    """Where houses lie for the kernel: by their columns' effects, and by their plain values."""
+
+    scaler: Scaler
+    centre: Array
+    scales: Array
+    plain: float
+
+    @classmethod
+    def learn(cls, features: Features, plain: float, length: float) -> Self:
+        effects = _effects(features, evenly(len(features.hedonic), MOST_SALES))
+        scales = deviation(effects) ** -0.35
+        scales /= np.linalg.norm(effects.std(axis=0) * scales) + 1e-9
+        unit = length * np.hypot(1, plain)
+        return cls(
+            scaler=Scaler.learn(features.house),
+            centre=effects.mean(axis=0),
+            scales=scales / unit,
+            plain=plain / features.house.shape[1] ** 0.5 / unit,
+        )
+
+    def locate(self, features: Features, rows: Array | slice) -> Array:
+        effects = (_effects(features, rows) - self.centre) * self.scales
+        return np.hstack([effects, self.scaler.apply(features.house[rows]) * self.plain])
+
+
+class Kernel(State):
+    """Exact on a small table. On a large one it mends the hedonic model, from a few centres."""
+
+    name: Literal["kernel"] = "kernel"
+    space: Space
+    centres: Array
+    weights: Array
+    base: float = 0
+    residuals: Array | None = None
+
+    @classmethod
+    def fit(cls, features: Features, target: Array, seed: int) -> Self:
+        if len(target) > EXACT_UP_TO:
+            return cls._fit_from_centres(features, target, seed)
+        space = Space.learn(features, plain=0.5, length=1.4)
+        centres, base = space.locate(features, slice(None)), float(target.mean())
+        kernel, noise = _matern(centres, centres), np.full(len(target), 0.07)
+        for _ in range(3):
+            weights = linalg.cho_solve(linalg.cho_factor(kernel + np.diag(noise)), target - base)
+            misses = weights * noise
+            noise = 0.07 * np.maximum(1, np.abs(misses) / (HUBER * robust_spread(misses)))
+        return cls(space=space, centres=centres, weights=weights, base=base)
+
+    @classmethod
+    def _fit_from_centres(cls, features: Features, target: Array, seed: int) -> Self:
+        space, wanted = Space.learn(features, plain=1, length=1.15), tame(target - features.hedonic)
+        rows = np.random.default_rng(seed).permutation(len(target))[:MOST_SALES]
+        centres = space.locate(features, rows[:CENTRES])
+        system, moment = _matern(centres, centres) + 1e-5 * np.eye(CENTRES), np.zeros(CENTRES)
+        for part in np.array_split(rows, len(rows) // 1000):
+            kernel = _matern(space.locate(features, part), centres)
+            system += kernel.T @ kernel
+            moment += kernel.T @ wanted[part]
+        weights = linalg.cho_solve(linalg.cho_factor(system), moment)
+        model = cls(space=space, centres=centres, weights=weights)
+        model.residuals = tame(wanted - model._smooth(features)).astype(np.float32)
+        return model
+
+    def _smooth(self, features: Features) -> Array:
+        return in_chunks(
+            lambda rows: _matern(self.space.locate(features, rows), self.centres) @ self.weights,
+            len(features.hedonic),
+            size=128,
+        )
+
+    def predict(self, features: Features) -> Array:
+        if self.residuals is None:
+            return self.base + self._smooth(features)
+        mended = features.hedonic + self._smooth(features)
+        return np.asarray(mended + features.neighbours.mean(self.residuals))
+
+
+def _effects(features: Features, rows: Array | slice) -> Array:
+    return np.column_stack([features.effects[rows], 0.3 * features.hedonic[rows]])
+
+
+def _matern(one: Array, other: Array) -> Array:
+    distance = one @ (-2 * other.T)
+    distance += (one * one).sum(axis=1)[:, None]
+    distance += (other * other).sum(axis=1)
+    np.sqrt(np.abs(distance, out=distance), out=distance)
+    return np.asarray((1 + distance) * np.exp(-distance))

@@ -1,0 +1,106 @@
+"""A few small neural networks on the hedonic model's residuals, corrected by the neighbours."""
+
+import itertools
+from typing import Literal, Self
+
+import numpy as np
+
+from housesweep.pricing.features import Features
+from housesweep.pricing.numerics import Adam, Scaler, by_size, in_chunks, robust_spread, tame
+from housesweep.pricing.state import Array, State
+
+HIDDEN = (128, 64)
+RATE = 4e-3
+MOST_STEPS = 10_000
+REFRESH_EPOCHS = 4
+
+Layers = list[tuple[Array, Array]]
+
+
+class Network(State):
+    name: Literal["network"] = "network"
+    scaler: Scaler
+    unit: float
+    weights: list[Array]
+    """All the weights of each network, in the order of its layers."""
+    residuals: Array
+
+    @classmethod
+    def fit(cls, features: Features, target: Array, seed: int) -> Self:
+        scaler, sales = Scaler.learn(features.house), len(target)
+        inputs = in_chunks(lambda rows: scaler.apply(features.house[rows]).astype("f", "C"), sales)
+        unit = robust_spread(target - features.kriged)
+        wanted = (target - features.hedonic) / unit
+        random = np.random.default_rng(seed)
+        count = round(by_size(sales, 4, 3, 2))
+        weights = [_train(inputs, wanted, features, random) for _ in range(count)]
+        fitted = np.mean([_outputs(network, inputs) for network in weights], axis=0)
+        residuals = tame(wanted - fitted).astype(np.float32)
+        return cls(scaler=scaler, unit=unit, weights=weights, residuals=residuals)
+
+    def predict(self, features: Features) -> Array:
+        # In double precision, so that rounding does not depend on the other rows of a batch.
+        inputs = self.scaler.apply(features.house)
+        own = np.mean([_outputs(network.astype(float), inputs) for network in self.weights], axis=0)
+        correction = own + features.neighbours.mean(self.residuals)
+        return np.asarray(features.hedonic + self.unit * correction)
+
+
+def _shapes(width: int) -> list[tuple[int, int]]:
+    return list(itertools.pairwise([width, *HIDDEN, 1]))
+
+
+def _layers(weights: Array, width: int) -> Layers:
+    """Views of each layer's matrix and bias."""
+    layers, start = [], 0
+    for rows, columns in _shapes(width):
+        block = weights[start : start + (rows + 1) * columns].reshape(rows + 1, columns)
+        layers.append((block[:-1], block[-1]))
+        start += block.size
+    return layers
+
+
+def _forward(layers: Layers, inputs: Array) -> list[Array]:
+    levels = [inputs]
+    for matrix, bias in layers:
+        level = levels[-1] @ matrix
+        level += bias
+        levels.append(np.maximum(level, 0, out=level) if len(bias) > 1 else level)
+    return levels
+
+
+def _outputs(weights: Array, inputs: Array) -> Array:
+    layers = _layers(weights, inputs.shape[1])
+    return in_chunks(lambda rows: _forward(layers, inputs[rows])[-1][:, 0], len(inputs))
+
+
+def _train(inputs: Array, wanted: Array, features: Features, random: np.random.Generator) -> Array:
+    sales, width = inputs.shape
+    weights = np.zeros(sum((rows + 1) * columns for rows, columns in _shapes(width)), np.float32)
+    gradient = np.zeros_like(weights)
+    layers, slopes = _layers(weights, width), _layers(gradient, width)
+    for matrix, bias in layers:
+        matrix[:] = random.normal(
+            0, (1 if len(bias) > 1 else 0.1) / len(matrix) ** 0.5, matrix.shape
+        )
+    batches = max(1, round(sales / by_size(sales, 64, 256, 256)))
+    epochs = max(1, min(round(by_size(sales, 15, 30, 14)), MOST_STEPS // batches))
+    optimiser = Adam(weights, RATE, epochs * batches, decay=by_size(sales, 10, 1.5, 0.1))
+    for epoch in range(epochs):
+        if epoch % REFRESH_EPOCHS == 0:
+            # The network is asked only for what the neighbours will not supply.
+            supplied = features.neighbours.mean(tame(wanted - _outputs(weights, inputs)))
+            target = (wanted - supplied).astype(np.float32)[:, None]
+        for rows in np.array_split(random.permutation(sales), batches):
+            levels = _forward(layers, inputs[rows])
+            # The slope of the Huber loss.
+            pull = np.clip(levels.pop() - target[rows], -1, 1) / len(rows)
+            for (matrix, _), (by_matrix, by_bias) in zip(layers[::-1], slopes[::-1], strict=True):
+                level = levels.pop()
+                np.matmul(level.T, pull, out=by_matrix)
+                pull.sum(axis=0, out=by_bias)
+                if levels:
+                    pull = np.dot(pull, matrix.T) * (level > 0)
+            optimiser.step(gradient)
+    # Idle weights decay into subnormal numbers, which would slow every prediction.
+    return np.where(np.abs(weights) < 1e-12, 0, weights)

@@ -1,0 +1,113 @@
+"""Two LightGBM members: one reads the neighbours' prices, the other is corrected by them."""
+
+from functools import cached_property
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from housesweep.pricing.features import Features
+from housesweep.pricing.numerics import by_size, robust_spread, tame
+from housesweep.pricing.state import Array, State
+
+MOST_SALES_PER_TREE = 150_000
+
+
+class Trees(State):
+    text: bytes
+    """LightGBM's own model format."""
+
+    @cached_property
+    def _booster(self) -> Any:
+        import lightgbm
+
+        return lightgbm.Booster(model_str=self.text.decode())
+
+    def predict(self, columns: Array) -> Array:
+        return np.asarray(self._booster.predict(np.ascontiguousarray(columns), num_threads=1))
+
+
+def _boost(
+    columns: Array, target: Array, rounds: float, seed: int, **settings: float
+) -> tuple[Trees, Array]:
+    """The trees, and their estimates for the training rows."""
+    import lightgbm
+
+    sales = len(target)
+    params = {
+        "objective": "huber",
+        "num_leaves": round(by_size(sales, 7, 31, 63)),
+        "min_data_in_leaf": round(by_size(sales, 4, 20, 30)),
+        "feature_fraction": 0.4,
+        "bagging_fraction": min(0.8, MOST_SALES_PER_TREE / sales),
+        "bagging_freq": 1 if sales < MOST_SALES_PER_TREE else 5,
+        "lambda_l2": 5,
+        "max_bin": 127,
+        "feature_pre_filter": False,
+        "seed": seed,
+        "num_threads": 1,
+        "force_col_wise": True,
+        "deterministic": True,
+        "verbose": -1,
+    }
+    data = lightgbm.Dataset(columns, target)
+    booster = lightgbm.train(params | settings, data, round(rounds), keep_training_booster=True)
+    fitted = np.empty(sales)
+
+    def keep(estimates: Array, _: object) -> tuple[str, float, bool]:
+        fitted[:] = estimates
+        return "", 0.0, False
+
+    # The library has these already; predicting them again would cost a third of the fit.
+    booster.eval_train(keep)
+    return Trees(text=booster.model_to_string().encode()), fitted
+
+
+class NeighbourTrees(State):
+    """Randomised trees on what the hedonic model and the neighbours leave unexplained."""
+
+    name: Literal["neighbour_trees"] = "neighbour_trees"
+    trees: Trees
+
+    @classmethod
+    def fit(cls, features: Features, target: Array, seed: int) -> Self:
+        sales, residuals = len(target), target - features.kriged
+        trees, _ = _boost(
+            np.hstack([features.house, features.around]),
+            residuals,
+            by_size(sales, 300, 1000, 700),
+            seed,
+            learning_rate=by_size(sales, 0.02, 0.035, 0.1),
+            alpha=1.5 * robust_spread(residuals),
+            extra_trees=True,
+        )
+        return cls(trees=trees)
+
+    def predict(self, features: Features) -> Array:
+        columns = np.hstack([features.house, features.around])
+        return np.asarray(features.kriged + self.trees.predict(columns))
+
+
+class KrigedTrees(State):
+    """Trees on the house alone, plus what its neighbours' residuals say."""
+
+    name: Literal["kriged_trees"] = "kriged_trees"
+    trees: Trees
+    residuals: Array
+
+    @classmethod
+    def fit(cls, features: Features, target: Array, seed: int) -> Self:
+        sales = len(target)
+        trees, fitted = _boost(
+            features.house,
+            target,
+            by_size(sales, 800, 1000, 700),
+            seed,
+            learning_rate=by_size(sales, 0.03, 0.04, 0.12),
+            alpha=by_size(sales, 3, 2, 4) * robust_spread(target - features.kriged),
+            extra_trees=sales < 5000,
+        )
+        return cls(trees=trees, residuals=tame(target - fitted).astype(np.float32))
+
+    def predict(self, features: Features) -> Array:
+        own = self.trees.predict(features.house)
+        return np.asarray(own + features.neighbours.mean(self.residuals))

@@ -1,0 +1,133 @@
+"""A saved model, ready to price houses."""
+
+import datetime as dt
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from housesweep.errors import UserError
+from housesweep.plan.data_config import FileSettings
+from housesweep.pricing.encoding import as_numbers
+from housesweep.pricing.flags import flag_houses
+from housesweep.pricing.saved import Saved, read_parquet
+from housesweep.pricing.state import Array
+from housesweep.tables.houses import Houses, read_houses, type_houses
+from housesweep.tables.schema import Schema
+
+CHUNK = 10_000
+OWN_COLUMNS = ("row", "price", "low", "high", "flags")
+
+Day = str | dt.date | None
+
+
+class Model:
+    """Prices houses: `Model.load("model.zip").price(houses)`."""
+
+    def __init__(self, saved: Saved) -> None:
+        self._saved, self._pricer = saved, saved.pricer
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """Read a model file, and check that it still gives the prices stored in it."""
+        return cls(Saved.load(Path(path)))
+
+    @property
+    def schema(self) -> Schema:
+        return self._saved.table
+
+    @property
+    def description(self) -> str:
+        return self._saved.description
+
+    @cached_property
+    def sales(self) -> pd.DataFrame:
+        """The typed training sales: their id, price and `columns`."""
+        return read_parquet(self._saved.sales)
+
+    @property
+    def columns(self) -> list[str]:
+        """What the model reads. Houses need each of these, except the date."""
+        return [column.name for column in self.schema.predictors]
+
+    def read(self, path: str | Path, settings: FileSettings | None = None) -> Houses:
+        """Houses from any file that `housesweep init` reads."""
+        return read_houses(path, self.schema, settings, self.columns)
+
+    def price(
+        self, houses: pd.DataFrame | Houses, as_of: Day = None, threads: int = 1
+    ) -> pd.DataFrame:
+        """A row for each house, in order: `row`, its id, `price`, `low`, `high` and `flags`."""
+        if isinstance(houses, pd.DataFrame):
+            houses = type_houses(houses, self.schema, self.columns)
+        table, unreadable = self._dated(houses.table, as_of), houses.unreadable
+        if as_of is not None:
+            unreadable = unreadable.drop(columns=[self.schema.date], errors="ignore")
+
+        def with_range(part: pd.DataFrame) -> Array:
+            appraisal = self._pricer.appraise(part)
+            logs, half_widths = appraisal.logs, self._saved.ranges.half_widths(appraisal)
+            return np.exp(np.column_stack([logs, logs - half_widths, logs + half_widths]))
+
+        prices = _by_chunk(with_range, table, threads).reshape(-1, 3).round(self._saved.decimals)
+        flags, usable = flag_houses(table, unreadable, self._pricer.reader, self._pricer.market)
+        prices[~usable] = np.nan
+        priced = pd.DataFrame(prices, columns=["price", "low", "high"])
+        priced.insert(0, "row", np.arange(1, len(table) + 1))
+        if (name := self.schema.id) and name in houses.table:
+            priced.insert(
+                1, f"{name}_id" if name in OWN_COLUMNS else name, houses.table[name].array
+            )
+        return priced.assign(flags=pd.array(flags, dtype="str"))
+
+    def estimate(self, typed: pd.DataFrame) -> Array:
+        """Unrounded prices of a typed table. No row's price depends on another row."""
+        table = self._dated(typed, None)
+        return np.exp(_by_chunk(lambda part: self._pricer.appraise(part).logs, table, 1))
+
+    def valuation_dates(self, typed: pd.DataFrame, as_of: Day = None) -> pd.Series:
+        """`as_of` if given, else each house's own date, else the last sale's; NaT if undated."""
+        reader = self._pricer.reader
+        dates = pd.Series(pd.NaT, typed.index, dtype="datetime64[us]")
+        if as_of is not None:
+            if reader.date is None:
+                raise UserError("the model's sales had no dates, so it cannot price as of a date.")
+            return dates.fillna(_day(as_of))
+        if reader.date is None:
+            return dates
+        last_sale = pd.Timestamp(round(reader.last_day * 86_400), unit="s")
+        return typed.get(reader.date, dates).fillna(last_sale)
+
+    def market_level(self, dates: pd.Series | pd.DatetimeIndex) -> Array:
+        """The log of the market index, which is 0 at the last sale and where there is no date."""
+        days = as_numbers(pd.Series(dates, dtype="datetime64[us]"))
+        if self._pricer.reader.date is None:
+            return np.zeros(len(days))
+        return np.nan_to_num(self._pricer.market.level(days))
+
+    def _dated(self, typed: pd.DataFrame, as_of: Day) -> pd.DataFrame:
+        dates = self.valuation_dates(typed, as_of)
+        table = typed[[name for name in self.columns if name != self.schema.date]]
+        if self.schema.date:
+            table[self.schema.date] = dates
+        return table
+
+
+def _day(given: str | dt.date) -> pd.Timestamp:
+    try:
+        day = dt.date.fromisoformat(given.strip()) if isinstance(given, str) else given
+    except ValueError:
+        raise UserError(f"'{given}' is not a date. Write it as 2025-01-31.") from None
+    return pd.Timestamp(day).tz_localize(None)
+
+
+def _by_chunk(work: Callable[[pd.DataFrame], Array], table: pd.DataFrame, threads: int) -> Array:
+    chunks = [table.iloc[start : start + CHUNK] for start in range(0, len(table), CHUNK)]
+    if threads == 1 or len(chunks) <= 1:
+        return np.concatenate([work(chunk) for chunk in chunks] or [np.zeros(0)])
+    with ThreadPoolExecutor(threads) as pool:
+        return np.concatenate(list(pool.map(work, chunks)))

@@ -1,0 +1,95 @@
+"""The two things that a saved model can price with: the blend, or one row of a study."""
+
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from housesweep.learning.cleaner import Cleaner
+from housesweep.pricing.features import Preparer
+from housesweep.pricing.inputs import Reader
+from housesweep.pricing.market import Market
+from housesweep.pricing.members import Member
+from housesweep.pricing.members.trees import Trees
+from housesweep.pricing.ranges import Appraisal
+from housesweep.pricing.state import Array, State
+
+
+def blend_clues(member_logs: Array, clues: Array) -> Array:
+    """Members that disagree are one more sign of a house that is hard to price."""
+    return np.column_stack([clues, np.log(member_logs.std(axis=1) + 0.005)])
+
+
+class Blend(State):
+    kind: Literal["blend"] = "blend"
+    preparer: Preparer
+    members: list[Member]
+    weights: list[float]
+    limits: tuple[float, float]
+
+    @property
+    def reader(self) -> Reader:
+        return self.preparer.reader
+
+    @property
+    def market(self) -> Market:
+        return self.preparer.market
+
+    def appraise(self, houses: pd.DataFrame) -> Appraisal:
+        features = self.preparer.transform(houses)
+        logs = np.column_stack([m.predict(features) + features.market for m in self.members])
+        logs = np.clip(logs, *np.log(self.limits))
+        return Appraisal(
+            logs @ self.weights,
+            blend_clues(logs, features.clues),
+            features.guess_variance,
+            features.months_ahead,
+        )
+
+
+class Linear(State):
+    coefficients: Array
+    intercept: float
+
+    def predict(self, columns: Array) -> Array:
+        return np.asarray(columns @ self.coefficients + self.intercept)
+
+
+class XGBoostTrees(State):
+    ubjson: bytes
+    """XGBoost's own model format."""
+
+    @cached_property
+    def _booster(self) -> Any:
+        import xgboost
+
+        return xgboost.Booster({"nthread": 1}, model_file=bytearray(self.ubjson))
+
+    def predict(self, columns: Array) -> Array:
+        import xgboost
+
+        types = self._booster.feature_types
+        matrix = xgboost.DMatrix(columns, feature_types=types, enable_categorical=True, nthread=1)
+        return np.asarray(self._booster.predict(matrix), np.float64)
+
+
+class StudyModel(State):
+    """The reader and the market serve flags, ranges and comparable sales, not the price."""
+
+    kind: Literal["study"] = "study"
+    cleaner: Cleaner
+    estimator: Linear | Trees | XGBoostTrees
+    limits: tuple[float, float]
+    reader: Reader
+    market: Market
+
+    def appraise(self, houses: pd.DataFrame) -> Appraisal:
+        estimates = self.estimator.predict(self.cleaner.features(houses).to_numpy(np.float64))
+        logs = estimates if self.cleaner.log_target else np.log(np.clip(estimates, *self.limits))
+        return plain_appraisal(np.clip(logs, *np.log(self.limits)), houses, self.reader)
+
+
+def plain_appraisal(logs: Array, houses: pd.DataFrame, reader: Reader) -> Appraisal:
+    inputs = reader.read(houses)
+    return Appraisal(logs, reader.oddness(inputs), np.zeros(len(logs)), reader.months_ahead(inputs))

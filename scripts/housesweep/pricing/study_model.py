@@ -1,0 +1,77 @@
+"""Refitting one row of the leaderboard, to be saved in place of the blend."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from housesweep.errors import UserError
+from housesweep.learning.fit_file import FitFile
+from housesweep.learning.fitting import FitSpec, price_limits
+from housesweep.learning.folds import Fold
+from housesweep.learning.variants import make_variant
+from housesweep.plan import paths
+from housesweep.plan.config import Recipe
+from housesweep.plan.fits import price_column
+from housesweep.plan.studies import describe
+from housesweep.pricing.assembly import Assembly
+from housesweep.pricing.hedonic import Hedonic
+from housesweep.pricing.inputs import Reader
+from housesweep.pricing.members.trees import Trees
+from housesweep.pricing.pricers import Linear, StudyModel, XGBoostTrees, plain_appraisal
+from housesweep.pricing.ranges import Appraisal
+from housesweep.stats.findings import Row
+from housesweep.tables.schema import Schema
+
+
+def assemble_study_model(
+    row: Row, sales: pd.DataFrame, schema: Schema, folds: list[Fold]
+) -> Assembly:
+    fit = FitFile.read(paths.fit_file(row.fit))
+    trees = [count for count in fit.spec["trees"] if price_column(count) == row.column]
+    spec, recipe = FitSpec.of(fit.spec | {"trees": trees}), Recipe(**fit.spec["recipe"])
+    held_out = [
+        plain_appraisal(
+            np.log(estimates.to_numpy()),
+            sales.iloc[fold.held_out],
+            Reader.learn(sales.iloc[fold.train], schema),
+        )
+        for fold, (_, estimates) in zip(folds, fit.prices.groupby("fold")[row.column], strict=True)
+    ]
+    return Assembly(
+        f"{describe(row.model, row.params)} on recipe {row.recipe}",
+        _refit(spec, recipe, sales, schema),
+        _refit(spec, recipe, sales.iloc[folds[-1].train], schema),
+        Appraisal.join(held_out),
+    )
+
+
+def _refit(spec: FitSpec, recipe: Recipe, sales: pd.DataFrame, schema: Schema) -> StudyModel:
+    variant = make_variant(
+        sales, schema, Fold(np.arange(len(sales)), np.arange(1)), recipe, spec.seed
+    )
+    cleaner, prices = variant.cleaner, variant.training_prices
+    learner = spec.make_learner(cleaner.native_categories, 1)
+    learner.fit(variant.matrices(learner.dtype)[0], cleaner.to_target(prices))
+    reader = Reader.learn(sales, schema)
+    logs = np.log(sales[schema.target].to_numpy())
+    return StudyModel(
+        cleaner=cleaner,
+        estimator=_native(spec.model, learner.estimator),
+        limits=price_limits(prices),
+        reader=reader,
+        market=Hedonic.learn(reader, reader.read(sales), logs)[1],
+    )
+
+
+def _native(model: str, estimator: Any) -> Linear | Trees | XGBoostTrees:
+    if model == "lightgbm":
+        return Trees(text=estimator.booster_.model_to_string().encode())
+    if model == "xgboost":
+        booster = estimator.get_booster()
+        if best := booster.attr("best_iteration"):
+            booster = booster[: int(best) + 1]
+        return XGBoostTrees(ubjson=bytes(booster.save_raw("ubj")))
+    if not np.isfinite(estimator.coef_).all():
+        raise UserError(f"{model} did not converge on all the sales. Save another row.")
+    return Linear(coefficients=estimator.coef_, intercept=np.ravel(estimator.intercept_)[0])
