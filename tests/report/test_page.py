@@ -1,0 +1,141 @@
+"""The report of a real run on a user's own table, read in a real browser."""
+
+import re
+import shutil
+
+import pandas as pd
+import pytest
+import yaml
+
+from housesweep.plan.config import Config
+from housesweep.plan.load import load_config
+from housesweep.report.words import money
+from housesweep.stats.findings import Findings
+from project import Project, jobs, small_sales
+
+SCRIPT = "<script>document.title='ran'</script>"
+TARGET = "$x^$ price"
+LONG = "a_very_long_name_" * 8
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("own")
+    sales = small_sales(200, located=True)
+    sales.loc[:2, "price"] = 0
+    sales["town"] = sales["town"].replace({"Ash": "台北市", "Birch": "<b>NA</b>"})
+    names = {"town": SCRIPT, "price": TARGET, "area": LONG, "frontage": "_frontage"}
+    roles = {"id": "id", "date": "sold", "latitude": "lat", "longitude": "lon"}
+    search = {"draws": 3, "space": {"max_depth": [2, 3, None], "ccp_alpha": {"low": 0, "high": 9}}}
+    project = Project(
+        folder,
+        sales.rename(columns=names),
+        data={"path": str(folder / "sales.csv"), "target": TARGET} | roles,
+        validation={"method": "kfold", "folds": 3, "compare": True},
+        report={"ratios_by": SCRIPT},
+        studies={
+            "<i>a</i>": {"models": ["tree"], "search": search},
+            "<I>A</I>": {"models": ["ridge", {"tree": {"max_depth": 1}}]},
+        },
+    )
+    project.output = project.run()
+    return project
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("there is no chromium on the PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(
+            executable_path=chromium, args=["--disable-background-networking"]
+        )
+
+
+@pytest.fixture
+def page(browser, project, tmp_path):
+    """A copy of the report, away from its figures."""
+    copy = shutil.copy(project.results / "report.html", tmp_path)
+    page = browser.new_page(offline=True)
+    page.requested, page.errors = [], []
+    page.on("request", lambda request: page.requested.append(request.url))
+    page.on("pageerror", lambda error: page.errors.append(error))
+    page.goto(f"file://{copy}")
+    yield page
+    page.close()
+
+
+def test_the_page_holds_every_figure_and_fetches_nothing(page, project):
+    widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
+    assert len(widths) == len(list(project.results.glob("figures/*.png")))
+    assert all(widths)
+    assert [url for url in page.requested if not url.startswith("data:")] == [page.url]
+    assert page.errors == []
+
+
+def test_it_leads_with_the_winner_and_its_corrected_error(page, project):
+    findings = Findings.read(project.results / "findings.json")
+    headline = page.inner_text("h1")
+    assert findings.winner.model in headline
+    assert money(findings.winner_mae.value) in headline
+
+
+def test_the_leaderboard_sorts_by_number_in_both_directions(page, project):
+    def shown():
+        return page.locator("#leaderboard tbody td:nth-child(5)").all_inner_texts()
+
+    expected = [money(rmse) for rmse in sorted(project.leaderboard()["rmse"])]
+    heading = page.locator("#leaderboard").get_by_role("button", name="RMSE").first
+    heading.click()
+    assert shown() == expected
+    heading.press("Enter")
+    assert shown() == expected[::-1]
+
+
+def test_a_phone_needs_no_sideways_scrolling(page):
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_names_stay_text(page):
+    text = page.text_content("main")
+    assert all(name in text for name in (SCRIPT, TARGET, "<i>a</i>", "<b>NA</b>", "台北市"))
+    assert page.locator("script").count() == 1
+    assert TARGET in page.title()
+
+
+def test_it_counts_the_rows_set_aside_and_compares_validations(page):
+    assert "197 rows are in use" in page.inner_text("#data")
+    assert re.search(r"zero or negative price\s+3\s", page.inner_text("#data"))
+    assert page.locator("#validation tbody tr").count() == 3
+
+
+def test_its_config_describes_the_same_run(page, project):
+    shown = Config(**yaml.safe_load(page.text_content("#config")))
+    original = load_config(project.folder / "config.yaml")
+    assert shown.data.path == "sales.csv"
+    assert shown.model_copy(update={"data": original.data}) == original
+
+
+def test_an_own_project_has_no_papers_no_folders_and_no_gaps(project):
+    html = re.sub(r"base64,[^\"]+", "", (project.results / "report.html").read_text("utf-8"))
+    assert not re.findall(r"\b(?:fang|kolla|ames|papers?|nan)\b", html, re.IGNORECASE)
+    assert 'id="claims"' not in html
+    assert str(project.folder) not in html
+    assert "Warning" not in project.output
+
+
+def test_studies_whose_names_clash_keep_a_figure_each(project):
+    studies = pd.unique(project.leaderboard()["study"])
+    assert len(list(project.results.glob("figures/study-*.png"))) == len(studies)
+
+
+def test_a_lost_figure_is_redrawn_without_fitting(project):
+    assert jobs(project.run("-n")) == {}
+    figure = project.results / "figures" / "ratios-map.png"
+    figure.unlink()
+    assert set(jobs(project.run())) == {"model_figures", "report", "all"}
+    assert figure.exists()
