@@ -87,11 +87,13 @@ def run(args: argparse.Namespace) -> None:
     from housesweep.cli.init_summary import summary
     from housesweep.plan.paths import workflow_folder
     from housesweep.tables.columns import named_columns, resolve_names
-    from housesweep.tables.houses import MissingColumnsError, check_houses
+    from housesweep.tables.houses import MissingColumnsError, read_houses
     from housesweep.tables.ingest import ingest_table
     from housesweep.tables.read import read_table
     from housesweep.tables.roles import propose_roles
 
+    if Path.cwd() == workflow_folder():
+        raise UserError("This folder holds the workflow itself. Run init in another one.")
     table = read_table(data.path, data, named_columns(data))
     guessed = propose_roles(table, data)
     data = resolve_names(table, data.model_copy(update=guessed))
@@ -100,7 +102,7 @@ def run(args: argparse.Namespace) -> None:
     if args.houses is not None:
         needed = [column.name for column in schema.predictors]
         try:
-            check_houses(args.houses, schema, data.for_other_file(), needed)
+            read_houses(args.houses, schema, data.for_other_file(), needed)
         except MissingColumnsError as error:
             raise UserError(
                 f"{error} Or leave a column that is unknown before a sale out of the model, with "

@@ -4,13 +4,15 @@ import math
 
 import yaml
 
+from housesweep.errors import UserError
+from housesweep.learning.folds import make_folds
+from housesweep.plan.config import Validation
 from housesweep.plan.data_config import Data
 from housesweep.tables.ingest import Ingested
 
 FEWER_FOLDS_ABOVE = 10_000
 FOREST_UP_TO = 5_000
 ONE_BOOSTER_ABOVE = 200_000
-LEAST_SALES_PER_PERIOD = 5
 
 RECIPES = """\
 recipes:  # ways to prepare the columns, each learned from a fold's training rows alone
@@ -87,20 +89,14 @@ def _data(data: Data) -> str:
 
 
 def _validation(data: Data, ingested: Ingested) -> str:
-    sales = ingested.sales
-    folds = 3 if len(sales) > FEWER_FOLDS_ABOVE else 5
+    folds = 3 if len(ingested.sales) > FEWER_FOLDS_ABOVE else 5
     method, meaning = "kfold", "Each model is scored on sales that were held out at random."
     if data.date is not None:
-        # Every fold needs dates of its own, and so do the sales that come before the first.
-        per_date = sales[data.date].value_counts()
-        spread_out = len(per_date) > 2 * folds and per_date.max() <= len(sales) / (folds + 1)
-        if spread_out and len(sales) >= 2 * LEAST_SALES_PER_PERIOD * folds:
-            method, meaning = (
-                "time",
-                "Each model is scored on sales later than those it learned from.",
-            )
-        else:
-            meaning += " The dates are too few for `time`."
+        try:
+            make_folds(ingested.sales, ingested.schema, Validation(method="time", folds=folds), 0)
+            method, meaning = "time", "Each model is scored on sales later than it learned from."
+        except UserError:
+            meaning += " Too few dates or sales for `time`."
     return (
         f"# {meaning}\n"
         f"validation: {{method: {method}, folds: {folds}}}  # kfold, time, area or holdout\n"

@@ -8,6 +8,7 @@ import numpy as np
 
 from housesweep.tables.cells import Cells
 from housesweep.tables.names import fold
+from housesweep.tables.units import TYPOGRAPHY
 
 WHOLE_NUMBER = re.compile(r"'?(\d+)([.,]00?)?|([1-9]\d{0,2}(?:[,. ]\d{3})+)(?:[.,]00?)?")
 POINT_ZERO = re.compile(r"^(\d+)[.,]00?$")
@@ -17,7 +18,7 @@ SAME_WORD = {"true": "yes", "false": "no"}
 
 def category_key(text: str) -> str:
     """The same for `North` and ` north`, and for `02134`, `2134` and `2134.0`."""
-    key = fold(text)
+    key = fold(text).translate(TYPOGRAPHY).rstrip(".")
     if number := WHOLE_NUMBER.fullmatch(key):
         return (number[1] or re.sub(r"\D", "", number[3])).lstrip("0") or "0"
     if re.fullmatch(r"\d+[.,]\d+(e\+?\d\d?)?", key):

@@ -12,7 +12,7 @@ TOTAL = (
     r"|summa|gesamt\w*|average|mean|median|count|合计|合計)\W*$"
 )
 NUMERIC = r"^[^\pL\d]*\d"
-SENTENCE = re.compile(r"#|[^\d\s]\S*(:| \S+ \S)|\(?\d+ (rows|records)\b")
+SENTENCE = re.compile(r"#\D|[^\d\s]\S*( \S+)?:|[^\d\s]\S*( \S+){3}|\(?\d+ (rows|records)\b")
 EDGE_ROWS = 20
 
 
@@ -51,10 +51,17 @@ def without_clutter(table: RawTable) -> RawTable:
 
 def _is_remark(table: RawTable, row: int, filled: Integers) -> bool:
     """A sentence alone on its row, which unquoted commas may have split."""
-    columns = list(table.columns.values())
-    texts = [text for cells in columns if (text := cells.text(row))]
-    alone = filled[row] == 1 or (table.broken[row] and filled[row] <= len(columns) / 2)
-    return bool(alone and len(columns) > 1 and columns[0].text(row) and SENTENCE.match(texts[0]))
+    first = next(cells for cells in table.columns.values() if cells.codes[row] >= 0)
+    width, text = len(table.columns), fold(first.text(row))
+    alone = filled[row] == 1 or (table.broken[row] and filled[row] <= width / 2)
+    out_of_place = SENTENCE.match(text) or (
+        " " in text and not _is_value(text) and _is_numeric(first)
+    )
+    return bool(alone and width > 1 and first.counts[first.codes[row]] == 1 and out_of_place)
+
+
+def _is_value(text: str) -> bool:
+    return re.match(r"[\W_]*\d|\w{1,3}\W*\d{2}", text) is not None
 
 
 def _is_numeric(cells: Cells) -> bool:
@@ -69,9 +76,11 @@ def _is_second_header(table: RawTable, row: int) -> bool:
     labels = 0
     for cells in present:
         if _is_numeric(cells):
-            if re.match(r"[\W_]*\d|\w{1,3}\W*\d{2}", cells.text(row)):
+            if _is_value(cells.text(row)):
                 return False
             labels += 1
+        elif cells.counts[cells.codes[row]] > 1:  # A value that other rows have too.
+            return False
     return labels >= min(2, len(present))
 
 

@@ -35,14 +35,15 @@ def convert(column: Column, name: str, conventions: Conventions, replay: bool) -
         money = column.role == "target" or names.hints(names.MONEY, column.name)
         numbers = Numbers.parse(name, cells, money)
         if replay:
-            per_text = _replayed(numbers, column, conventions.mark(numbers))
+            per_text = _replayed(numbers, column, conventions)
         else:
             mark = conventions.required_mark(numbers)
             unit = numbers.usual_unit(any_word=bool(column.reason) or column.role == "target")
             per_text = numbers.values(mark or ".", unit)
             learned = {"decimal": mark, "unit": unit}
-            if not np.isnan(per_text).all():
-                learned["span"] = (float(np.nanmin(per_text)), float(np.nanmax(per_text)))
+            sizes = np.abs(per_text[np.abs(per_text) > 0])
+            if len(sizes):
+                learned["span"] = (float(sizes.min()), float(sizes.max()))
         values = pd.Series(cells.spread(per_text, np.nan))
     elif column.type == "date":
         dates = Dates.parse(name, cells, loose=True)
@@ -59,16 +60,16 @@ def convert(column: Column, name: str, conventions: Conventions, replay: bool) -
     return Converted(column if replay else column.model_copy(update=learned), values, unreadable)
 
 
-def _replayed(numbers: Numbers, column: Column, mark: str | None) -> Floats:
-    if mark is not None or column.span is None:
-        return numbers.values(mark or column.decimal or ".", column.unit)
-    # Nothing in the file says what 1.710 means. It is written as the sales were, unless only the
-    # other reading is a value that the sales had.
-    usual_mark = column.decimal or "."
-    usual, other = (numbers.values(m, column.unit) for m in (usual_mark, OTHER_MARK[usual_mark]))
-    low, high = column.span
-    low, high = low - abs(low) / 2, high + abs(high)
-    fits, other_fits = ((low <= values) & (values <= high) for values in (usual, other))
+def _replayed(numbers: Numbers, column: Column, conventions: Conventions) -> Floats:
+    mark = conventions.mark(numbers) or column.decimal or "."
+    usual = numbers.values(mark, column.unit)
+    if numbers.sure_mark or conventions.settings.decimal or column.span is None:
+        return usual
+    # The column does not say what 1.710 means. It is read as the rest of the file or the sales
+    # were written, unless only the other reading is of a size that the sales had.
+    other = numbers.values(OTHER_MARK[mark], column.unit)
+    low, high = column.span[0] / 10, column.span[1] * 10
+    fits, other_fits = ((low <= size) & (size <= high) for size in map(np.abs, (usual, other)))
     return np.where(other_fits & ~fits, other, usual)
 
 

@@ -110,10 +110,12 @@ def _layout(head: str, given: str | None, wanted: Sequence[str]) -> tuple[str, H
         agreeing = sum(len(row) - width in (0, 1) for row in rows[header.position :])
         return (header.wanted_found, agreeing if width > 1 else 0, width), separator, header
 
-    trials = [trial(separator) for separator in given or SEPARATORS]
-    if not given and max(score for score, _, _ in trials) <= (0, 0, 1):
-        trials.append(trial(" "))
-    _, separator, header = max(trials, key=lambda tried: tried[0])
+    score, separator, header = max(map(trial, given or SEPARATORS), key=lambda tried: tried[0])
+    if not given and not header.wanted_found:
+        # Names and values hold spaces too, so spaces must fit the rows better than anything else.
+        spaced_score, _, spaced_header = trial(" ")
+        if spaced_score[1] > score[1]:
+            return " ", spaced_header
     return separator, header
 
 

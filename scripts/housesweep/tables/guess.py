@@ -11,11 +11,13 @@ from housesweep.tables.dates import Dates
 from housesweep.tables.limits import MAX_CATEGORIES, MIN_SALES
 from housesweep.tables.numbers import Numbers
 from housesweep.tables.schema import ColumnType
+from housesweep.tables.units import MEASURES, unit_in_name
 
 NO_ANSWER = (
     r"(?i)^(none|unknown|missing|not (available|known|applicable)|tb[acd]|k\.? ?a\.?|[?.x*]+)$"
 )
 WHOLE = r"^\d+([.,]00?)?$"
+WHOLE_OR_GROUPED = r"^\d+([.,\pZ]\d{3})*([.,]00?)?$"
 STRAY_SHARE = 0.1
 # With more distinct values than this, numbers measure something. With fewer, they may be classes.
 FEW_VALUES = 20
@@ -40,8 +42,8 @@ def guess_type(name: str, cells: Cells, stored_as_label: bool = False) -> Guess:
         return Guess("text", "empty")
     if names.UNNAMED.fullmatch(name) and _distinct_share(cells) == 1 and _is_whole(cells):
         return ROW_NUMBER
-    if names.hints(names.POSTCODE, name) and _is_whole(cells):
-        return _category(cells, "a postcode", always_up_to=100)
+    if named := _named_code(name, cells):
+        return named
     if _holds_dates(name, cells.sample):
         return Guess("date")
     if _is_whole(cells) and (code := _code(name, cells)):
@@ -51,8 +53,6 @@ def guess_type(name: str, cells: Cells, stored_as_label: bool = False) -> Guess:
         return Guess("category", "a code that the file stores as text")
     if _holds_numbers(name, cells.sample):
         return Guess("number")
-    if names.hints(names.IDENTIFIER, name) and _distinct_share(cells) > 0.3:
-        return IDENTIFIER
     return _category(cells)
 
 
@@ -60,8 +60,25 @@ def _distinct_share(cells: Cells) -> float:
     return len(cells.texts) / int(cells.counts.sum())
 
 
-def _is_whole(cells: Cells) -> bool:
-    return cells.sample.share(matches(cells.sample.texts, WHOLE)) >= 1 - STRAY_SHARE
+def _is_whole(cells: Cells, pattern: str = WHOLE) -> bool:
+    return cells.sample.share(matches(cells.sample.texts, pattern)) >= 1 - STRAY_SHARE
+
+
+def _named_code(name: str, cells: Cells) -> Guess | None:
+    """Postcodes, ids and district numbers, which their names give away."""
+    whole = _is_whole(cells, WHOLE_OR_GROUPED)
+    if names.hints(names.POSTCODE, name):
+        return _category(cells, "a postcode", always_up_to=100) if whole else None
+    if names.hints(names.MONEY, name) or "date" in names.words(name) or unit_in_name(name):
+        return None
+    if names.hints(names.IDENTIFIER, name):
+        if _distinct_share(cells) > 0.3 and len(cells.texts) >= MIN_SALES:
+            return IDENTIFIER
+        if whole and names.words(name).endswith(("id", "key")):
+            return _category(cells, "a code")
+    if whole and names.hints(names.AREA_CODE, name):
+        return _category(cells, "a code", always_up_to=100)
+    return None
 
 
 def _holds_dates(name: str, sample: Cells) -> bool:
@@ -91,19 +108,12 @@ def _code(name: str, cells: Cells) -> Guess | None:
     """Whole numbers that label something and measure nothing."""
     sample = cells.sample
     distinct = _distinct_share(cells)
-    if names.hints(names.IDENTIFIER, name):
-        if distinct > 0.3 and len(cells.texts) >= MIN_SALES:
-            return IDENTIFIER
-        if names.words(name).endswith(("id", "key")):
-            return _category(cells, "a code")
     lengths = pc.utf8_length(sample.texts).to_numpy()
     padded = sample.share(matches(sample.texts, r"^0\d"))
     if padded > 0.05 or (padded and lengths.min() == lengths.max()):
         return IDENTIFIER if distinct > 0.9 else _category(cells, "a code with leading zeros")
     if distinct > 0.5 and np.median(lengths) > 11 and not names.hints(names.MONEY, name):
         return IDENTIFIER
-    if names.hints(names.AREA_CODE, name):
-        return _category(cells, "a code", always_up_to=100)
     if distinct > 0.95 and len(cells.texts) >= MIN_SALES:
         first = cells.take(np.arange(min(len(cells.codes), 200)))
         counted = first.spread(Numbers.parse(name, first).values(".", None), np.nan)
@@ -118,12 +128,17 @@ def _holds_numbers(name: str, sample: Cells) -> bool:
     if 2 * sample.count(matches(sample.texts, r"\pN")) < max(cells, 1):
         return False
     numbers = Numbers.parse(name, sample, money=names.hints(names.MONEY, name))
-    readable = ~np.isnan(numbers.values(".", numbers.usual_unit()))
+    unit = numbers.usual_unit()
+    readable = ~np.isnan(numbers.values(".", unit))
     stray = answered & ~readable
     strays, varied = sample.count(stray), readable.sum() > FEW_VALUES
     # Classes such as 1, 2, 2A and 4.
     lettered = sample.count(stray & matches(sample.texts, r"^\d+\pL$"))
     if not varied and lettered >= max(3, 0.01 * cells):
+        return False
+    # Zones such as RS1 and RM2, or layouts such as 1K, are not rupees, ringgit or thousands.
+    short_code = matches(sample.texts, r"^(\pL+[ -]?\d\d?|\d\d?\pL)$")
+    if not varied and unit not in MEASURES and sample.share(short_code) > 0.5:
         return False
     # "Ask the agent" may fill many cells, but it is one text among many numbers.
     repeated_remark = varied and stray.sum() <= readable.sum() / 5 and strays <= cells / 2

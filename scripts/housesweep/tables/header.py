@@ -16,7 +16,8 @@ from housesweep.tables.names import UNNAMED, squeeze, unique_names
 Row = list[str]
 
 HEAD_ROWS = 200
-CELLS_PER_BATCH = 200_000
+# Small batches stay in the processor's cache.
+CELLS_PER_BATCH = 10_000
 # Above this share, rows of another width are the file's habit and no accident.
 HABIT = 0.2
 VALUE = re.compile(rf"[{STORED}$€£(+\s−-]*\d[\d\s.,:/T+eE-]*[$€£%)]?")
@@ -52,10 +53,10 @@ def find_header(head: list[Row], wanted: Sequence[str]) -> Header:
 
 def gather(source: str, header: Header, rows: Iterator[Row]) -> RawTable:
     """Turn a file's rows, from its first, into columns."""
-    body = islice(rows, header.position + 1, None)
+    body: Iterator[Row] = islice(rows, header.position + 1, None)
     first = list(islice(body, HEAD_ROWS))
     names = [cell.lstrip(STORED) for cell in header.cells]
-    if _has_row_labels(first, len(names)):
+    if _has_row_labels(first, names):
         names.insert(0, "")
     width = len(names)
     pieces: list[list[pa.Array]] = [[] for _ in names]
@@ -63,7 +64,7 @@ def gather(source: str, header: Header, rows: Iterator[Row]) -> RawTable:
     long: list[int] = []
     count = 0
     body = chain(first, body)
-    while batch := list(islice(body, max(CELLS_PER_BATCH // width, 1))):
+    while batch := list(islice(body, max(CELLS_PER_BATCH // width, 100))):
         for position, row in enumerate(batch):
             if len(row) < width:
                 short.append(count + position)
@@ -99,10 +100,11 @@ def gather(source: str, header: Header, rows: Iterator[Row]) -> RawTable:
     return table
 
 
-def _has_row_labels(rows: list[Row], names: int) -> bool:
+def _has_row_labels(rows: list[Row], names: Row) -> bool:
     """Whether the header is one name short because each row starts with a label, as R writes."""
-    longer = [row for row in rows if len(row) == names + 1]
-    if len(longer) < 0.9 * len(rows) or not any(_filled(row[-1:]) for row in longer):
+    longer = [row for row in rows if len(row) == len(names) + 1]
+    named = max((place for place, name in enumerate(names, 1) if name.strip()), default=0)
+    if len(longer) < 0.9 * len(rows) or not any(_filled(row[named:]) for row in longer):
         return False
     labels, *others = zip(*longer, strict=True)
     # An unquoted 250,000 also makes every row one cell longer.

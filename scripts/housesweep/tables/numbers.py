@@ -27,7 +27,8 @@ def _grammar(mark: str) -> str:
     group = f"[{OTHER_MARK[mark]} ']"
     indian = r"|[1-9]\d?(,\d\d)+,\d{3}" if mark == "." else ""
     whole = rf"\d+|[1-9]\d{{0,2}}({group}\d{{3}})+{indian}"
-    return rf"^-?(({whole})([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d{{1,3}})?$"
+    scientific = rf"\d+([{mark}]\d*)?e[+-]?\d{{1,3}}"
+    return rf"^-?(({whole})([{mark}]\d*)?|[{mark}]\d+|{scientific})$"
 
 
 def _values(digits: Texts, mark: str) -> Floats:
@@ -131,9 +132,21 @@ class Numbers:
             or (any_word and share > 0.5)
         }
         named = unit_in_name(self.name)
-        if not known or (named in known and sum(known.values()) < 1):
+        if not known:
+            return named or self._unit_of_bare_cells()
+        if named in known and sum(known.values()) < 1:
             return named
         return max(sorted(known), key=lambda unit: known[unit])
+
+    def _unit_of_bare_cells(self) -> str | None:
+        """A unit that a few cells state is everyone's if their numbers look like the rest."""
+        values = np.fmax(self.readings["."], self.readings[","])
+        for unit in sorted(self.units.keys() & MEASURES.keys()):
+            stated, rest = values[self.units[unit]], np.delete(values, self.units[unit])
+            stated, rest = stated[stated > 0], rest[rest > 0]
+            if len(stated) and len(rest) and 1 / 3 < np.median(stated) / np.median(rest) < 3:
+                return unit
+        return None
 
     def values(self, mark: str, unit: str | None) -> Floats:
         """The numbers in `unit`. The mark matters only to ambiguous texts."""

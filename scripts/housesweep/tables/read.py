@@ -59,7 +59,7 @@ def require_columns(table: RawTable, names: Sequence[str]) -> list[str]:
 
 def _read(path: Path, settings: FileSettings, wanted: Sequence[str], rows: int | None) -> RawTable:
     source = str(path)
-    content = _content(path.expanduser())
+    content = _content(path)
     if content.startswith(PARQUET):
         return _read_parquet(source, content, rows)
     if content.startswith(OTHER_ARCHIVES):

@@ -50,6 +50,18 @@ def steady_share(differences: Floats, slack: Floats | float) -> float:
     return float((offsets <= slack)[known].mean())
 
 
+def rounding_fit(differences: Floats, slack: Floats) -> float:
+    """The log-likelihood that one column's rounding is what the differences consist of.
+
+    The computed column comes back to its last digit. A coarser column does too, but with room to
+    spare, which makes it the less likely cause.
+    """
+    known = ~np.isnan(differences)
+    offsets = np.abs(differences[known] - np.median(differences[known]))
+    room = 1.05 * slack[known] + 1e-9
+    return float(np.mean(np.log((offsets <= room) / room + 0.1 / CLOSE)))
+
+
 def is_multiple(column: Logged, price: Floats) -> bool:
     """A copy, a commission, or the price in other units."""
     fine = np.nanmedian(column.slack) < COARSEST / 3

@@ -17,7 +17,7 @@ class Column(BaseModel):
     decimal: str | None = None
     day_first: bool | None = None
     unit: str | None = None
-    span: tuple[float, float] | None = None
+    span: tuple[float, float] | None = None  # The least and greatest size, zeros aside.
     levels: list[str] = []
 
 

@@ -44,14 +44,15 @@ MONEY_MULTIPLIERS = MULTIPLIERS | {"m": 1e6, "l": 1e5}
 
 DIGITS = r"(?:\d(?:[\d.,]|[ '](?=\d{3}))*|[.,]\d+)(?:e[+-]?\d+)?"
 AMOUNT = re.compile(
-    rf"(?:~|≈|ca\.?|approx\.?|about)? ?(?P<sign>[+-]?) ?(?P<before>{CURRENCY})? ?(?P<inner>-?)"
+    r"(?:~|≈|ca\.?|approx\.?|about)? ?(?P<sign>[+-]?) ?"
+    rf"(?P<before>{CURRENCY}|[a-z]{{1,3}}(?= ))? ?(?P<inner>-?)"
     rf"(?P<first>{DIGITS})(?:(?: ?- ?| to ){CURRENCY}?(?P<last>{DIGITS}))?"
-    rf"(?P<dash>-?) ?(?P<suffix>[^\d+(-][^\d]{{0,15}}?2?)?? ?(?P<after>{CURRENCY})?"
+    rf"(?P<dash>-?)\+? ?(?P<suffix>[^\d+(-][^\d]{{0,15}}?2?)?? ?(?P<after>{CURRENCY})?"
     r"(?P<per> ?/ ?[a-z]+2?)?"
 )
 ACCOUNTING_ZERO = re.compile(rf"{CURRENCY} ?-+|-+ ?{CURRENCY}")
 YEARS_AND_MONTHS = re.compile(r"(\d+) years? (\d+) months?")
-TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "\u2014": "-", "’": "'"})
+TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "\u2014": "-", "’": "'", "“": '"', "”": '"'})
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,83 @@
+"""Houses are typed as the sales were, whatever else is in their file."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from housesweep.errors import UserError
+from housesweep.plan.data_config import Data
+from housesweep.tables.houses import Houses, check_houses, read_houses, type_houses
+from housesweep.tables.ingest import ingest
+from tables.samples import AMES, from_table, sales
+
+SALES = sales().assign(zip=["02134", "98001"] * 40)
+SALES["sold"] = SALES["sold"].dt.strftime("%d/%m/%Y")
+INGESTED = from_table(SALES, id="parcel", date="sold")
+SCHEMA = INGESTED.schema
+NEEDED = [column.name for column in SCHEMA.predictors]
+EXPECTED = INGESTED.sales.drop(columns="price")
+HEADER = "parcel,town,area,baths,zip\n"
+
+
+def read(text: str, folder: Path) -> Houses:
+    (folder / "houses.csv").write_text(text, encoding="utf-8")
+    return read_houses(folder / "houses.csv", SCHEMA, None, NEEDED)
+
+
+def test_a_house_alone_is_typed_as_in_the_full_file(tmp_path: Path) -> None:
+    frame = SALES.assign(area=[f"{area:,}".replace(",", ".") for area in SALES["area"]])
+    options = {"index": False, "sep": ";", "decimal": ","}
+    pd.testing.assert_frame_equal(read(frame.to_csv(**options), tmp_path).table, EXPECTED)
+    for row in range(25):
+        alone = read(frame.iloc[[row]].to_csv(**options), tmp_path).table
+        pd.testing.assert_frame_equal(alone, EXPECTED.iloc[[row]].reset_index(drop=True))
+
+
+def test_order_case_padding_and_extra_columns_change_nothing() -> None:
+    frame = SALES.assign(town=SALES["town"].str.upper() + " ", zip=SALES["zip"].astype(float), x=1)
+    frame = frame.iloc[:, ::-1].rename(columns=lambda name: f" {name.upper()}")
+    houses = type_houses(frame.set_axis(range(160, 0, -2)), SCHEMA, NEEDED)
+    pd.testing.assert_frame_equal(houses.table, EXPECTED)
+    assert not houses.unreadable.any(axis=None)
+
+
+def test_no_row_is_dropped(tmp_path: Path) -> None:
+    rows = ["1,Atlantis,-5,,98001.0", ",,,,", "3,Nord,huge,2,2134", "4,Nord,1,500,2,98001", ",,,,"]
+    houses = read(HEADER + "\n".join(rows) + "\n", tmp_path)
+    assert list(houses.table["parcel"].fillna("")) == ["1", "", "3", "4", ""]
+    assert list(houses.table["town"].fillna("")) == ["Atlantis", "", "Nord", "", ""]
+    assert list(houses.table["zip"].fillna("")) == ["98001", "", "02134", "", ""]
+    np.testing.assert_array_equal(houses.table["area"], [-5, *[np.nan] * 4])
+    assert list(houses.unreadable["area"]) == [False, False, True, True, False]
+
+
+def test_a_blank_column_keeps_its_type(tmp_path: Path) -> None:
+    table = read("parcel,sold,town,area,baths,zip\n7,,,,,\n", tmp_path).table
+    assert table.dtypes.equals(EXPECTED.dtypes)
+    assert type_houses(SALES.iloc[:0], SCHEMA, NEEDED).table.dtypes.equals(EXPECTED.dtypes)
+
+
+def test_a_missing_column_is_named_unless_it_is_the_date_or_the_id(tmp_path: Path) -> None:
+    table = type_houses(SALES.drop(columns=["sold", "parcel"]), SCHEMA, NEEDED).table
+    assert list(table.columns) == ["town", "area", "baths", "zip"]
+    SALES.rename(columns={"area": "areas"}).to_csv(tmp_path / "houses.csv", index=False)
+    for reader in (read_houses, check_houses):
+        with pytest.raises(UserError, match=r"no column 'area'.*nearest is 'areas'"):
+            reader(tmp_path / "houses.csv", SCHEMA, None, NEEDED)
+
+
+def test_a_similar_name_does_not_stand_in() -> None:
+    frame = sales().rename(columns={"area": "a b", "baths": "a_b"})
+    with pytest.raises(UserError, match="no column 'a b'"):
+        type_houses(frame.drop(columns="a b"), from_table(frame).schema, ["a b", "a_b"])
+
+
+def test_the_ames_houses() -> None:
+    schema = ingest(Data(path=str(AMES / "train.csv"), target="SalePrice", id="Id")).schema
+    needed = [column.name for column in schema.predictors]
+    houses = read_houses(AMES / "test.csv", schema, None, needed)
+    frame = pd.read_csv(AMES / "test.csv", keep_default_na=False, na_values=["NA"])
+    pd.testing.assert_frame_equal(houses.table[needed], frame[needed], check_dtype=False)
+    pd.testing.assert_frame_equal(type_houses(frame, schema, needed).table, houses.table)
