@@ -46,6 +46,24 @@ rule model_figures:
         RUN.command("model_figures")
 
 
+if RUN.has("pricing_figures"):
+
+    rule pricing_figures:
+        input:
+            RUN.inputs("pricing_figures"),
+        output:
+            RUN.outputs("pricing_figures"),
+        threads: RUN.threads("pricing_figures")
+        resources:
+            **RUN.resources("pricing_figures"),
+        params:
+            RUN.digest("pricing_figures"),
+        message:
+            "Drawing the market and what drives prices"
+        shell:
+            RUN.command("pricing_figures")
+
+
 rule report:
     input:
         RUN.inputs("report"),

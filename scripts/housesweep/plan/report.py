@@ -16,7 +16,7 @@ TEMPLATES = paths.PACKAGE / "report" / "templates"
 # Each figure rule lists what it drew here, with the captions, for the report to read.
 GALLERIES = paths.STATE / "galleries"
 # The results that the report shows when the run has them.
-OPTIONAL = ("claims", "revalidate")
+OPTIONAL = ("claims", "revalidate", "save_model", "price")
 # These steps read a sample of the rows or a few columns, never the whole table.
 DEMAND = {"bytes": 0, "row_bytes": 300, "seconds": 0.5}
 
@@ -35,12 +35,15 @@ def add_report(graph: Graph, config: Config) -> None:
         add_figures("study_figures", {"names": names}, [leaderboard]),
         add_figures("model_figures", {}, [leaderboard]),
     ]
+    if config.pricing:
+        figures.append(add_figures("pricing_figures", {}, [graph.tasks["save_model"]]))
     optional = [graph.tasks[rule] for rule in OPTIONAL if rule in graph.tasks]
     spec = {
         "galleries": [task.outputs[0] for task in figures],
         "studies": [[study, _title(study, config), name] for study, name in names.items()],
         "has": [task.rule for task in optional],
         "papers": graph.tasks["claims"].spec["claims"]["papers"] if "claims" in graph.tasks else {},
+        "pricing": _pricing(graph, config) if config.pricing else None,
         "config": portable_config(config, has_claims="claims" in graph.tasks),
         "sha256": ingest.spec["sha256"][0],
         "libraries": _libraries(graph),
@@ -77,6 +80,16 @@ def portable_config(config: Config, has_claims: bool) -> dict[str, Any]:
         if section and section.get(key) and Path(section[key]).is_absolute():
             section[key] = Path(section[key]).name
     return written
+
+
+def _pricing(graph: Graph, config: Config) -> dict[str, Any]:
+    saved = graph.tasks["save_model"].spec
+    return {
+        # The best of these leaderboard rows is the saved model.
+        "rows": saved.get("rows") or [(Path(saved["blend"]).stem, "price")],
+        "area": config.validation.area or config.report.ratios_by,
+        "has_houses": "price" in graph.tasks,
+    }
 
 
 def _title(study: str, config: Config) -> str:

@@ -23,7 +23,7 @@ from housesweep.report.style import (
     panel_title,
     panels,
 )
-from housesweep.report.words import listing, percent
+from housesweep.report.words import BLANK, listing, percent
 from housesweep.tables.schema import Schema
 
 MAX_BLANK_COLUMNS, MAX_SKEWED_COLUMNS, MAX_CATEGORY_COLUMNS, MAX_BOXES = 8, 3, 4, 5
@@ -31,7 +31,6 @@ MAX_LEVELS = 10
 # The median of fewer sales than this is too shaky to draw.
 MIN_SALES = 3
 RANKING_BINS, HISTOGRAM_BINS = 10, 40
-BLANK = "(blank)"
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import MaxNLocator, NullLocator
 from numpy.typing import ArrayLike
 
@@ -67,6 +68,14 @@ def _tick_choices(limits: Limits, log: bool, whole: bool) -> list[list[float]]:
         choices = [list(locator.tick_values(low, high)) for locator in locators]
     within = [[tick for tick in choice if low <= tick <= high] for choice in choices]
     return [*within, *(ticks[::2] for ticks in within[-1:])]
+
+
+def date_axis(axes: Axes, limits: Limits) -> None:
+    """An x axis in days since 1970."""
+    locator = AutoDateLocator(minticks=3, maxticks=max(int(panel_size(axes)[0] / 0.6), 5))  # type: ignore[no-untyped-call]
+    axes.set_xlim(limits)
+    axes.xaxis.set_major_locator(locator)
+    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
 
 
 def name_axis(axes: Axes, names: Sequence[str]) -> None:

@@ -3,8 +3,9 @@
 import math
 import textwrap
 from collections.abc import Sequence
+from typing import Any
 
-NOTHING = "–"
+NOTHING, BLANK = "–", "(blank)"
 
 
 def money(value: float, like: float | None = None) -> str:
@@ -40,6 +41,13 @@ def percent(share: float, decimals: int = 0) -> str:
 def signed(text: str) -> str:
     """Mark a formatted number as a rise, unless it is a fall or zero."""
     return text if text.startswith("−") or not text.strip("0.,%–") else f"+{text}"
+
+
+def cell_text(value: Any) -> str:
+    """A cell of the user's table. It may be a year or a code, so it gets no thousands marks."""
+    if value is None or value != value:
+        return BLANK
+    return f"{value:.12g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

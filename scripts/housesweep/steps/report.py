@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import yaml
 
@@ -14,16 +15,19 @@ from housesweep.plan.tasks import Task
 from housesweep.report.claims import Claims
 from housesweep.report.comparison import leaderboard_lines, study_summary, ties_by_model
 from housesweep.report.markup import Picture, render
-from housesweep.stats.findings import Findings
+from housesweep.report.words import cell_text
+from housesweep.stats.findings import Findings, Row
 from housesweep.stats.ratio_study import COLUMNS as RATIO_COLUMNS
 from housesweep.stats.ratios import MEASURES
-from housesweep.steps.stored import read_schema
+from housesweep.steps.stored import read_estimates, read_held_out, read_sales, read_schema
+from housesweep.tables.schema import Schema
 
 MAX_TABLE_ROWS = 300
+WORST_MISSES = 10
 
 
 def run(task: Task, threads: int) -> None:
-    spec, findings = task.spec, Findings.read(paths.FINDINGS)
+    spec, findings, schema = task.spec, Findings.read(paths.FINDINGS), read_schema()
     lines, config = leaderboard_lines(findings), spec["config"]
     page = render(
         "report.html",
@@ -36,9 +40,11 @@ def run(task: Task, threads: int) -> None:
         claims=_claims(spec["papers"]) if "claims" in spec["has"] else None,
         validation=Validation(**config.get("validation", {})),
         validations=_json(paths.VALIDATIONS) if "revalidate" in spec["has"] else None,
+        pricing=_pricing(spec["pricing"], findings, schema),
+        misses=_worst_misses(findings.winner, schema, []),
         ratios=_ratios(),
         measures=MEASURES,
-        schema=read_schema(),
+        schema=schema,
         data=_data(),
         config=config,
         config_text=yaml.safe_dump(
@@ -64,6 +70,32 @@ def _pictures(galleries: list[str]) -> dict[str, Picture]:
 
 def _claims(papers: dict[str, str]) -> Claims:
     return Claims.of(pd.read_csv(paths.CLAIMS), pd.read_csv(paths.OUTLIER_PROTOCOL), papers)
+
+
+def _pricing(spec: dict[str, Any] | None, findings: Findings, schema: Schema) -> object:
+    if spec is None:
+        return None
+    # A plain comparison should not wait for the pricing libraries to load.
+    from housesweep.steps.report_pricing import pricing_summary
+
+    return pricing_summary(spec, findings, schema)
+
+
+def _worst_misses(winner: Row, schema: Schema, drivers: list[str]) -> list[dict[str, Any]]:
+    sales = read_held_out().assign(estimate=read_estimates(winner.fit, winner.column))
+    sales = sales.drop_duplicates("sale")
+    sales["miss"] = np.abs(np.log(sales["estimate"] / sales["price"]))
+    worst = sales.nlargest(WORST_MISSES, "miss")
+    names = [name for name in (schema.id, schema.date, *drivers) if name]
+    facts = read_sales([schema.target, *names]).iloc[worst["sale"]]
+    rows = pd.read_parquet(paths.SOURCE_ROWS)["row"].iloc[worst["sale"]]
+    return [
+        {"row": row, "price": price, "estimate": estimate}
+        | {"facts": {name: cell_text(known[name]) for name in names}}
+        for row, price, estimate, known in zip(
+            rows, worst["price"], worst["estimate"], facts.to_dict("records"), strict=True
+        )
+    ]
 
 
 def _ratios() -> list[dict[Any, Any]]:

@@ -1,0 +1,22 @@
+"""Draw what the saved model learned: the market, and what drives prices."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from housesweep.plan import paths
+from housesweep.plan.tasks import Task
+from housesweep.report.market_figure import market_chart
+from housesweep.report.style import Chart
+from housesweep.steps.gallery import save_gallery
+
+
+def run(task: Task, threads: int) -> list[Path]:
+    return save_gallery(_charts(), task)
+
+
+def _charts() -> Iterator[Chart]:
+    market = pd.read_csv(paths.MARKET, parse_dates=["date"])
+    if len(market):
+        yield market_chart(market)
