@@ -53,7 +53,7 @@ def test_months(text: str) -> None:
     assert days(sold=[text]) == ["2014-10-01"]
 
 
-@pytest.mark.parametrize("text", ["soon", "2014-02-30", "0000-00-00", "9999-12-31", "0", "13-Oct"])
+@pytest.mark.parametrize("text", ["soon", "2014-02-30", "0000-00-00", "9999-12-31", "0", "1:02:03"])
 def test_what_is_not_a_date_is_blank(text: str) -> None:
     assert days(sold=[text]) == ["NaT"]
 

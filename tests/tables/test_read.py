@@ -171,6 +171,7 @@ def workbook() -> bytes:
 REFUSED: dict[str, tuple[Callable[[], bytes], str]] = {
     "empty": (bytes, "is empty"),
     "blank": (lambda: b"\xef\xbb\xbf \n\n", "is empty"),
+    "only a hint": (lambda: b"sep=;\n", "is empty"),
     "header only": (HEADER.encode, "no data rows"),
     "no header": (BODY.encode, "Add a header row"),
     "binary": (lambda: np.random.default_rng(0).bytes(5_000), "binary"),

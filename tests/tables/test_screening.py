@@ -46,10 +46,15 @@ def test_an_unlabelled_total_is_no_sale() -> None:
 @pytest.mark.parametrize("factor", [10, 100, 1_000])
 def test_extra_zeros_in_ames(factor: int) -> None:
     frame = ames()
-    frame.loc[[10, 495], "SalePrice"] *= factor if factor > 10 else [10, 1]
-    expected = [11, 496] if factor > 10 else [11]
+    frame.loc[[10, 700], "SalePrice"] *= factor
     found = reasons(from_table(frame, target="SalePrice"))
-    assert found == dict.fromkeys(expected, "price with extra zeros")
+    assert found == dict.fromkeys([11, 701], "price with extra zeros")
+
+
+def test_a_placeholder_price() -> None:
+    frame = sales()
+    frame.loc[3, "price"] = 999_999_999
+    assert reasons(from_table(frame)) == {4: "implausible price"}
 
 
 def test_a_price_per_foot_does_not_vouch_for_a_slip() -> None:

@@ -66,11 +66,13 @@ def _replayed(numbers: Numbers, column: Column, conventions: Conventions) -> Flo
     if numbers.sure_mark or conventions.settings.decimal or column.span is None:
         return usual
     # The column does not say what 1.710 means. It is read as the rest of the file or the sales
-    # were written, unless only the other reading is of a size that the sales had.
+    # were written, unless the other reading gives more values of a size that the sales had.
     other = numbers.values(OTHER_MARK[mark], column.unit)
     low, high = column.span[0] / 10, column.span[1] * 10
-    fits, other_fits = ((low <= size) & (size <= high) for size in map(np.abs, (usual, other)))
-    return np.where(other_fits & ~fits, other, usual)
+    fits, other_fits = (
+        numbers.cells.count((low <= size) & (size <= high)) for size in map(np.abs, (usual, other))
+    )
+    return other if other_fits > fits else usual
 
 
 def blank_impossible_places(columns: dict[str, Converted], schema: Schema) -> None:

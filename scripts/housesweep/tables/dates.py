@@ -96,7 +96,7 @@ def _read(text: str, loose: bool) -> tuple[Day, Day]:
     text = "".join(
         c for c in unicodedata.normalize("NFKD", fold(text)) if not unicodedata.combining(c)
     )
-    if len(text) > 40:
+    if len(text) > 40 or ":" in text:
         return None, None
     if re.fullmatch(r"[0-9]+([.,][0-9]+)?(e\+?[0-9]+)?", text) and not re.fullmatch(
         r"\d\d?\.\d{4}", text

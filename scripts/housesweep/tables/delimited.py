@@ -137,6 +137,11 @@ def _records(source: str, lines: Iterator[str], separator: str, width: int) -> I
         except StopIteration:
             return
         except csv.Error as error:
+            if reader.line_num == start and "field limit" in str(error):
+                raise UserError(
+                    f"{source}, line {start}: a cell has more than {LONGEST_CELL:,} characters, "
+                    "which is the limit. Export the table without that column."
+                ) from None
             if reader.line_num > start or not str(error).endswith("expected after '\"'"):
                 raise UserError(
                     f"{source}, line {start}: a quote opens and does not close. The file was cut "

@@ -59,6 +59,8 @@ def gather(source: str, header: Header, rows: Iterator[Row]) -> RawTable:
     if _has_row_labels(first, names):
         names.insert(0, "")
     width = len(names)
+    if not width:
+        raise UserError(f"{source} is empty.")
     pieces: list[list[pa.Array]] = [[] for _ in names]
     short: list[int] = []
     long: list[int] = []

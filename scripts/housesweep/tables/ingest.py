@@ -22,8 +22,8 @@ from housesweep.tables.screening import (
     screen_dates,
     screen_duplicates,
     screen_prices,
+    screen_slips,
 )
-from housesweep.tables.typos import extra_zeros
 
 
 @dataclass(frozen=True)
@@ -58,18 +58,11 @@ def ingest_table(table: RawTable, data: Data) -> Ingested:
         raise UserError(f"{table.source} has no column to predict the price from.{left_out}")
 
     # After the leaks, because a price per square foot would vouch for a mistyped price.
-    slips, rough = np.zeros(len(table), dtype=bool), np.zeros(len(table))
-    found = extra_zeros(sales[predictors], sales[data.target].to_numpy())
-    slips[screen.in_use], rough[screen.in_use] = found
-    if slips.any():
-        sales = sales[~found[0]].reset_index(drop=True)
-        price = table.columns[data.target].text
-        screen.set_aside(
-            slips,
-            Reason.EXTRA_ZEROS,
-            lambda row: f"{price(row)}, where similar houses sell for {rough[row]:,.0f}",
-        )
+    prices = columns[data.target].values.to_numpy()
+    screen_slips(screen, table.columns[data.target], prices, sales[predictors])
+    if screen.in_use.sum() < len(sales):
         _check_enough(table, screen, columns[data.target])
+        sales = _frame(columns, screen)
     notes += _unreadable_notes(table, columns, screen)
     rows = np.flatnonzero(screen.in_use) + 1
     return Ingested(sales, rows, screen.listing(), schema_of(columns, data), notes)

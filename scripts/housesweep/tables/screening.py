@@ -6,9 +6,10 @@ from enum import StrEnum
 import numpy as np
 import pandas as pd
 
-from housesweep.tables.cells import Cells, Mask, RawTable
+from housesweep.tables.cells import Cells, Floats, Mask, RawTable
 from housesweep.tables.convert import Converted
 from housesweep.tables.guess import ROW_NUMBER
+from housesweep.tables.typos import extra_zeros
 
 TOKEN_SHARE = 0.01
 # Above this share of look-alike sales, rows that are identical arise by chance as well.
@@ -28,6 +29,7 @@ class Reason(StrEnum):
     STRAY_DATE = "implausible date"
     DUPLICATE = "duplicate"
     EXTRA_ZEROS = "price with extra zeros"
+    ABSURD_PRICE = "implausible price"
 
 
 class Screen:
@@ -67,6 +69,18 @@ def screen_prices(screen: Screen, cells: Cells, target: Converted) -> None:
         Reason.TOKEN_PRICE,
         lambda row: f"{cells.text(row)}, where the median is {usual:,.10g}",
     )
+
+
+def screen_slips(screen: Screen, cells: Cells, prices: Floats, features: pd.DataFrame) -> None:
+    """`features` has a row for each row still in use; `prices` has one for each row of the file."""
+    slips, rough = np.zeros(len(prices), dtype=bool), np.zeros(len(prices))
+    slips[screen.in_use], rough[screen.in_use] = extra_zeros(features, prices[screen.in_use])
+
+    def detail(row: int) -> str:
+        return f"{cells.text(row)}, where similar houses sell for about {rough[row]:,.0f}"
+
+    screen.set_aside(slips & (prices % 10 == 0), Reason.EXTRA_ZEROS, detail)
+    screen.set_aside(slips, Reason.ABSURD_PRICE, detail)
 
 
 def screen_dates(screen: Screen, cells: Cells, date: Converted) -> None:

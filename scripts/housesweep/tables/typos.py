@@ -9,6 +9,7 @@ from housesweep.tables.relations import rounding_step
 # A price is a slip when it is this many times what the house's own columns suggest. The bar rises
 # from the first figure to the second as those columns explain less.
 LEAST_RATIO, MOST_RATIO = 7.0, 50.0
+ABSURD_RATIO = 200.0  # Such as 99999999 for "unknown", whatever its last digits.
 DEVIATIONS = 7.0
 FITTED_ROWS = 20_000
 MOST_COLUMNS = 60
@@ -42,7 +43,8 @@ def extra_zeros(features: pd.DataFrame, prices: Floats) -> tuple[Mask, Floats]:
     # A slip also ends in the zeros that were added.
     zeros = np.clip(np.round(misses / np.log(10)), 1, 2)
     shortened = prices[rows] / 10**zeros / min(rounding_step(prices) or 1e-6, 1)
-    slips[rows] = suspect[rows] & (misses > bar) & (np.abs(shortened - shortened.round()) < 1e-3)
+    ends_in_zeros = np.abs(shortened - shortened.round()) < 1e-3
+    slips[rows] = suspect[rows] & (misses > np.where(ends_in_zeros, bar, np.log(ABSURD_RATIO)))
     rough[rows] = np.exp(logs - misses)
     return slips, rough
 
