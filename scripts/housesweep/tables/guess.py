@@ -13,7 +13,10 @@ from housesweep.tables.numbers import Numbers
 from housesweep.tables.schema import ColumnType
 from housesweep.tables.units import MEASURES, unit_in_name
 
-NO_ANSWER = r"(?i)^(none|-?inf|unknown|missing|not (available|known|applicable)|tb[acd]|k\.? ?a\.?|[?.x*]+)$"
+NO_ANSWER = (
+    r"(?i)^(none|-?inf|unknown|missing|not (available|known|applicable)"
+    r"|tb[acd]|k\.? ?a\.?|[?.x*]+)$"
+)
 WHOLE = r"^\d+([.,]00?)?$"
 WHOLE_OR_GROUPED = r"^\d+([.,\pZ]\d{3})*([.,]00?)?$"
 STRAY_SHARE = 0.1
