@@ -5,6 +5,7 @@ import shutil
 
 import pandas as pd
 import pytest
+import sklearn
 import yaml
 
 from housesweep.plan.config import Config
@@ -33,11 +34,14 @@ def project(tmp_path_factory):
         data={"path": str(folder / "sales.csv"), "target": TARGET} | roles,
         validation={"method": "kfold", "folds": 3, "compare": True},
         report={"ratios_by": SCRIPT},
+        pricing={"houses": "houses.csv"},
         studies={
             "<i>a</i>": {"models": ["tree"], "search": search},
             "<I>A</I>": {"models": ["ridge", {"tree": {"max_depth": 1}}]},
         },
     )
+    houses = sales.iloc[10:20].assign(town=["Elsewhere"] * 4 + ["Cedar"] * 6)
+    houses.rename(columns=names).to_csv(folder / "houses.csv", index=False)
     project.output = project.run()
     return project
 
@@ -113,9 +117,25 @@ def test_it_counts_the_rows_set_aside_and_compares_validations(page):
     assert page.locator("#validation tbody tr").count() == 3
 
 
+def test_it_gives_the_coverage_of_the_ranges_and_counts_the_flags(page, project):
+    held_out = pd.read_parquet(project.results / "pricing" / "held_out.parquet")
+    covered = (held_out["low"] <= held_out["price"]) & (held_out["price"] <= held_out["high"])
+    text = page.inner_text("#pricing")
+    assert f"held it {covered.mean():.1%} of the time" in text
+    assert f"Ranges by {SCRIPT}" in text
+    assert re.search(r"unseen category\D+4\b", text)
+
+
+def test_a_worst_miss_points_to_its_row_in_the_file(page, project):
+    row, price, _, _, name, *_ = page.locator("#misses tbody td").all_inner_texts()
+    sale = pd.read_csv(project.folder / "sales.csv", dtype={"id": str}).iloc[int(row) - 1]
+    assert (name, price) == (sale["id"], money(sale[TARGET]))
+
+
 def test_its_config_describes_the_same_run(page, project):
     shown = Config(**yaml.safe_load(page.text_content("#config")))
     original = load_config(project.folder / "config.yaml")
+    assert f"scikit-learn {sklearn.__version__}" in page.inner_text("#reproduce")
     assert shown.data.path == "sales.csv"
     assert shown.model_copy(update={"data": original.data}) == original
 

@@ -99,8 +99,13 @@ def _title(study: str, config: Config) -> str:
 
 
 def _libraries(graph: Graph) -> dict[str, str]:
-    used = {name: v for task in graph.tasks.values() for name, v in task.spec["versions"].items()}
-    del used["code"]
-    return {"housesweep": __version__, "Python": platform.python_version()} | dict(
-        sorted(used.items())
-    )
+    used = {
+        name: version
+        for task in graph.tasks.values()
+        for key, versions in task.spec.items()
+        if key.endswith("versions")
+        for name, version in versions.items()
+        if name != "code"
+    }
+    ours = {"housesweep": __version__, "Python": platform.python_version()}
+    return ours | dict(sorted(used.items()))

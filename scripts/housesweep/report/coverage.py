@@ -40,9 +40,9 @@ class Coverage:
 
     @property
     def is_off_target(self) -> bool:
-        """By more than chance, were the sales independent."""
+        """By more than chance and the rounding to whole sales, were the sales independent."""
         chance = NormalDist().inv_cdf(TAILS[1]) * math.sqrt(COVERAGE * (1 - COVERAGE) / self.sales)
-        return abs(self.share - COVERAGE) > chance
+        return abs(self.share - COVERAGE) > chance + 0.5 / self.sales
 
 
 def by_tier(ranges: pd.DataFrame) -> list[Coverage]:

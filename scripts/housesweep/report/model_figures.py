@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from housesweep.learning.kinds import Floats
-from housesweep.report.scales import dots, number_axis, numbers_margin, padded, tame
+from housesweep.report.scales import cloud, dots, number_axis, numbers_margin, padded, some_of, tame
 from housesweep.report.style import (
     BLUE,
     INK,
@@ -21,8 +21,7 @@ from housesweep.report.style import (
 from housesweep.report.words import money
 from housesweep.stats.findings import Findings, Row
 
-MAX_MODELS = 15
-MAX_POINTS = 3000
+MAX_MODELS = 18
 # The clock cannot tell shorter times apart, and a log scale has no zero.
 SHORTEST_SECONDS = 1e-4
 
@@ -42,7 +41,7 @@ def model_charts(
 def _actual_against_predicted(
     leaders: list[Row], prices: Floats, estimates: Callable[[Row], Floats], target: str
 ) -> Chart:
-    shown = np.random.default_rng(0).permutation(len(prices))[:MAX_POINTS]
+    shown = some_of(len(prices))
     limits = padded(prices[shown], log=True)
     columns, left = 2 if len(leaders) in (1, 2, 4) else 3, numbers_margin(limits[1])
     figure, grid = panels(
@@ -60,7 +59,7 @@ def _actual_against_predicted(
         first = position % columns == 0
         number_axis(axes, "x", limits, "Actual", log=True)
         number_axis(axes, "y", limits, "Predicted" * first, log=True, numbered=first)
-        dots(axes, prices[shown], estimates(row)[shown], BLUE, size=2.2, alpha=0.4)
+        cloud(axes, prices[shown], estimates(row)[shown], BLUE)
         axes.plot(limits, limits, color=INK, linewidth=0.7)
         panel_title(axes, row.model)
         score = f"MAE {money(row.mae)}"

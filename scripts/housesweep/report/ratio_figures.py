@@ -4,13 +4,22 @@ import numpy as np
 import pandas as pd
 
 from housesweep.learning.kinds import Floats
-from housesweep.report.scales import Limits, colour_bar, dots, number_axis, numbers_margin, padded
+from housesweep.report.scales import (
+    MAX_POINTS,
+    Limits,
+    cloud,
+    colour_bar,
+    number_axis,
+    numbers_margin,
+    padded,
+    some_of,
+)
 from housesweep.report.style import (
     BLUE,
     DIVERGING,
     FAINT,
-    GREY,
     INK,
+    MUTED,
     SKY,
     WIDTH,
     Chart,
@@ -22,7 +31,6 @@ from housesweep.report.words import number, signed
 from housesweep.stats.ratios import MIN_VEI_SALES, value_proxy
 from housesweep.tables.schema import Schema
 
-MAX_POINTS = 3000
 MAX_VALUE_GROUPS = 10
 MAX_SQUARES_ACROSS = 60
 MIN_SALES_IN_SQUARE = 3
@@ -40,16 +48,16 @@ def ratio_chart(prices: Floats, estimates: Floats, target: str) -> Chart:
         "Ratio of estimate to price, against value",
         height=3,
         key=[
-            (mark(GREY, size=4), "one sale"),
+            (mark(MUTED, size=4), "one sale"),
             (mark(BLUE, line=True), "median"),
             (mark(SKY, "s", 9), "middle half"),
         ],
     )
-    shown = np.random.default_rng(0).permutation(len(values))[:MAX_POINTS]
+    shown = some_of(len(values))
     number_axis(axes, "x", padded(values[shown], 0.03, log=True), f"Value ({target})", log=True)
     limits = padded(np.clip([0.9, 1.1, *np.quantile(ratios, BULK)], 0, 3), 0.1)
     number_axis(axes, "y", (max(limits[0], 0), limits[1]), "Estimate ÷ price")
-    dots(axes, values[shown], ratios[shown], GREY, size=2.5, alpha=0.7)
+    cloud(axes, values[shown], ratios[shown], MUTED)
     axes.axhline(1, color=INK, linewidth=0.8)
     axes.fill_between(middles, low, high, color=SKY, alpha=0.45, linewidth=0, zorder=2.5)
     axes.plot(middles, median, "o-", color=BLUE, markersize=5, zorder=3)

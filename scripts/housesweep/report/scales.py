@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import MaxNLocator, NullLocator
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from housesweep.learning.kinds import Floats
 from housesweep.report.style import fitted, panel_size, text_width
@@ -19,8 +19,9 @@ Limits = tuple[float, float]
 
 # An error this many times the usual one is drawn at the edge of the figure.
 WILD = 3
-LOG_STEPS = ((1, 2, 5), (1, 3), (1,), (2,), (5,))
+LOG_STEPS = ((1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,), (2,), (5,))
 DIGIT_INCHES = 0.075
+CROWD, MAX_POINTS = 1000, 3000
 
 
 def number_axis(
@@ -34,8 +35,9 @@ def number_axis(
     grid: bool = True,
     numbered: bool = True,
     write: Callable[[float], str] = number,
+    marks: Sequence[float] = (),
 ) -> None:
-    """Set an axis's limits, with as many ticks as their labels have room for."""
+    """Set an axis's limits, and tick it at `marks` or else at round values, as room allows."""
     axis, length = (axes.xaxis, axes.yaxis)[side == "y"], panel_size(axes)[side == "y"]
     if log:
         axes.set(**{f"{side}scale": "log"})
@@ -43,13 +45,15 @@ def number_axis(
     axes.set(**{f"{side}lim": limits})
     span = math.log(limits[1] / limits[0]) if log else limits[1] - limits[0]
 
-    def fits(ticks: list[float]) -> bool:
+    def fits(ticks: Sequence[float]) -> bool:
         longest = max((len(write(tick)) for tick in ticks), default=0)
         room = DIGIT_INCHES * longest + 0.12 if side == "x" else 0.3
         gaps = np.diff(np.log(ticks) if log else ticks)
         return bool((gaps / span * length >= room).all())
 
-    ticks = max(filter(fits, _tick_choices(limits, log, whole)), key=len, default=[])
+    ticks = marks
+    if not marks or not fits(marks):
+        ticks = max(filter(fits, _tick_choices(limits, log, whole)), key=len, default=[])
     axis.set_ticks(ticks, [write(tick) if numbered else "" for tick in ticks])
     axis.grid(grid)
     if label:
@@ -130,6 +134,17 @@ def dots(
         if chosen.any():
             edge = np.clip(x[chosen], left, right), np.clip(y[chosen], bottom, top)
             axes.plot(*edge, marker, color=colour, markersize=size + 2.5, clip_on=False)
+
+
+def cloud(axes: Axes, x: Floats, y: Floats, colour: str) -> None:
+    """Many points: the more there are, the smaller and paler."""
+    crowding = min(len(x) / CROWD, 1)
+    dots(axes, x, y, colour, size=3.6 - 1.4 * crowding, alpha=0.7 - 0.3 * crowding)
+
+
+def some_of(count: int) -> NDArray[np.int64]:
+    """The positions of as many points as a cloud can show."""
+    return np.random.default_rng(0).permutation(count)[:MAX_POINTS]
 
 
 def colour_bar(

@@ -83,7 +83,8 @@ def ablation(study: StudyShape, target: str) -> tuple[Figure, str]:
         rows = [by_step.get(step, base) for step in steps]
         changes = [row.mae - base.mae for row in rows]
         by_fold = np.array([row.by_fold["mae"] for row in rows]) - base.by_fold["mae"]
-        usual = by_fold[np.abs(by_fold) <= np.median(base.by_fold["mae"])]
+        drawn = np.append(by_fold, changes)
+        usual = drawn[np.abs(drawn) <= np.median(base.by_fold["mae"])]
         number_axis(axes, "x", padded([0, *usual]), write=lambda tick: signed(number(tick)))
         name_axis(axes, [""] * len(steps) if position % 2 else steps)
         axes.axvline(0, color=INK, linewidth=0.8)

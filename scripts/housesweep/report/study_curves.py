@@ -111,7 +111,8 @@ def _value_axis(axes: Axes, name: str, levels: list[Any]) -> dict[str, float]:
     if all(map(is_number, levels)):
         log, whole = wants_log(levels), all(type(level) is int for level in levels)
         label = f"{name} (log scale)" if log else name
-        number_axis(axes, "x", padded(levels, log=log), label, log=log, whole=whole, grid=False)
+        limits = padded(levels, log=log)
+        number_axis(axes, "x", limits, label, log=log, whole=whole, grid=False, marks=levels)
         return dict(zip(texts, levels, strict=True))
     # None or a word has no place on a number line, so the values are spaced evenly.
     width = panel_size(axes)[0]
