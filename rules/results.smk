@@ -64,3 +64,21 @@ rule ratio_study:
         "Studying the ratios of estimate to price"
     shell:
         RUN.command("ratio_study")
+
+
+if RUN.has("drivers"):
+
+    rule drivers:
+        input:
+            RUN.inputs("drivers"),
+        output:
+            RUN.outputs("drivers"),
+        threads: RUN.threads("drivers")
+        resources:
+            **RUN.resources("drivers"),
+        params:
+            RUN.digest("drivers"),
+        message:
+            "Measuring what drives prices"
+        shell:
+            RUN.command("drivers")

@@ -2,7 +2,7 @@
 executor: slurm
 # Submissions in the queue at once.
 jobs: 50
-# Cores for one submission, within which its short jobs take turns.
+# The most cores that one job may ask for.
 cores: 4
 
 # Left out, these are your default account and the cluster's default partition.
@@ -14,11 +14,14 @@ cores: 4
 group-components:
   short_fit: 25
   short_prepare: 25
+# A group's jobs run one after another, so it needs their total time and the largest memory.
+resources: [turn=1]
+set-resource-scopes: [turn=local]
 # Each retry asks for twice the memory and run time.
 retries: 2
 # Seconds for a file to appear on a shared file system.
 latency-wait: 60
 # sacct hangs on a cluster without accounting.
 slurm-status-command: squeue
-slurm-init-seconds-before-status-checks: 3
-seconds-between-status-checks: 3
+# A job holds its allocation for at least 5 seconds; the default wait is 40.
+slurm-init-seconds-before-status-checks: 8

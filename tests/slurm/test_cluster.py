@@ -18,21 +18,21 @@ CLUSTER = str(Path(__file__).with_name("slurm-test-cluster.sh"))
 # The plugin asks for Slurm whenever Snakemake starts, so it stays out of the usual environment.
 PYTHON = os.environ.get("HOUSESWEEP_SLURM_PYTHON")
 PROFILE = ["--profile", str(workflow_folder() / "envs/slurm")]
-# Holds its job open, on the first try only, until the test has cancelled it.
+# Once another fit has finished, holds the submission open until the test has cancelled it.
 WAITING_MODEL = """
 import pathlib, time
 from sklearn.linear_model import Ridge
 
 class Waiting(Ridge):
     def fit(self, features, target):
-        if pathlib.Path("wait").exists():
+        if pathlib.Path("wait").exists() and list(pathlib.Path().glob("results/fits/*.parquet")):
             pathlib.Path("wait").rename("waiting")
             time.sleep(300)
         return super().fit(features, target)
 """
 STUDIES = {
-    "depth": {"models": ["tree"], "grid": {"max_depth": [2, 3, 4]}},
-    "others": {"models": ["lightgbm", "waiting.Waiting"]},
+    "penalty": {"models": ["waiting.Waiting"], "grid": {"alpha": [1, 100]}},
+    "others": {"models": ["tree", "lightgbm"]},
 }
 
 pytestmark = pytest.mark.skipif(
@@ -67,13 +67,13 @@ def test_a_cancelled_job_is_retried_and_the_scores_equal_a_local_runs(inside, tm
     (remote.folder / "wait").touch()
     remote.launcher = [*inside, PYTHON]
     run = remote.start("run", *PROFILE)
-    while not ((remote.folder / "waiting").exists() and len(remote.fits()) == 4):
+    while not (remote.folder / "waiting").exists():
         assert run.poll() is None, run.stdout.read()
         time.sleep(0.2)
     finished = remote.fits()
-    (job,) = queue(inside, "-t", "R", "-o", "%i %k")[-1:]
+    (job,) = (line for line in queue(inside, "-t", "R", "-o", "%i %k") if "fit" in line)
     subprocess.run([*inside, "scancel", job.split()[0]], check=True)
-    output, _ = run.communicate()
+    output, _ = run.communicate(timeout=900)
 
     assert run.returncode == 0, output
     assert "CANCELLED" in output

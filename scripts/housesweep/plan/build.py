@@ -9,7 +9,7 @@ from housesweep.plan.fits import add_fits, add_variants
 from housesweep.plan.graph import Graph
 from housesweep.plan.pricing import add_model, add_portfolio
 from housesweep.plan.report import add_report
-from housesweep.plan.results import add_claims, add_ratio_study, add_revalidation
+from housesweep.plan.results import add_claims, add_drivers, add_ratio_study, add_revalidation
 from housesweep.plan.studies import expand
 from housesweep.plan.tasks import Task
 
@@ -51,5 +51,6 @@ def build(config: Config) -> dict[str, Task]:
     add_claims(graph, config, cells, variants)
     add_revalidation(graph, config, fits)
     add_ratio_study(graph, config)
+    add_drivers(graph, config)
     add_report(graph, config)
     return graph.tasks

@@ -21,7 +21,7 @@ from housesweep.plan.config import Recipe
 from housesweep.plan.tasks import Task
 
 BASE_MB = 500
-BASE_MINUTES = 3
+BASE_MINUTES = 2
 # Cluster nodes can be several times slower than the machine that the rates come from.
 TIME_MARGIN = 4
 SHORT_SECONDS = 300
@@ -90,7 +90,8 @@ def runtime_minutes(task: Task, shape: Shape, attempt: int) -> int:
 
 
 def is_short(task: Task, shape: Shape) -> bool:
-    return _seconds(task, shape) < SHORT_SECONDS
+    """A group holds as many cores as its widest job, so it takes only single-threaded ones."""
+    return _seconds(task, shape) < SHORT_SECONDS and thread_count(task, shape) == 1
 
 
 def priority(task: Task) -> float:

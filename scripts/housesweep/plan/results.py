@@ -52,6 +52,13 @@ def add_revalidation(graph: Graph, config: Config, fits: list[Task]) -> None:
     graph.add("revalidate", spec, [graph.tasks["leaderboard"]], [paths.VALIDATIONS], demand=demand)
 
 
+def add_drivers(graph: Graph, config: Config) -> None:
+    if config.pricing:
+        after = [graph.tasks[rule] for rule in ("ingest", "split", "save_model")]
+        demand = {"bytes": 40, "mb": 200.0}
+        graph.add("drivers", {"seed": config.seed}, after, [paths.DRIVERS], demand=demand)
+
+
 def add_ratio_study(graph: Graph, config: Config) -> None:
     spec = {"by": config.report.ratios_by or config.validation.area}
     graph.add("ratio_study", spec, [graph.tasks["leaderboard"]], [paths.RATIO_STUDY])

@@ -85,6 +85,8 @@ class Run:
 
     def resources(self, rule: str) -> dict[str, Callable[..., int]]:
         return {
+            # The Slurm profile allows one turn at a time, as the plugin runs a group's jobs.
+            "turn": lambda wildcards: 1,
             "mem_mb": lambda wildcards, threads, attempt: memory_mb(
                 self._task(rule, wildcards), self._table(), threads, attempt
             ),

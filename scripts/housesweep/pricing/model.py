@@ -44,6 +44,11 @@ class Model:
     def description(self) -> str:
         return self._saved.description
 
+    @property
+    def decimals(self) -> int:
+        """To how many places prices are rounded."""
+        return self._saved.decimals
+
     @cached_property
     def sales(self) -> pd.DataFrame:
         """The typed training sales: their id, price and `columns`."""

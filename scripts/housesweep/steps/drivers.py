@@ -1,0 +1,37 @@
+"""Measure what drives prices, with the model as trained on the last fold.
+
+drivers.json has `houses` (how many held-out sales were used), `importances` (largest first) and
+`curves`: see pricing/importance.py.
+"""
+
+import json
+from dataclasses import asdict
+
+from housesweep.files import write_text
+from housesweep.plan import paths
+from housesweep.plan.tasks import Task
+from housesweep.pricing.factors import factors_of
+from housesweep.pricing.importance import importances, price_curve, sample_houses
+from housesweep.pricing.model import Model
+from housesweep.steps.stored import read_folds, read_sales
+
+CURVES = 4
+
+
+def run(task: Task, threads: int) -> None:
+    model, (*_, fold) = Model.load(paths.LAST_FOLD_MODEL), read_folds()
+    target, factors = model.schema.target, factors_of(model.schema)
+    sales = read_sales([target, *model.columns])
+    houses = sample_houses(sales.iloc[fold.held_out], factors, task.spec["seed"])
+    ranked = importances(model.estimate, houses, houses[target].to_numpy(), factors)
+    columns = [
+        sales[found.name].iloc[fold.train]
+        for found in ranked
+        if found.kind == "column" and found.rise > 0 and sales[found.name].dtype.kind != "M"
+    ][:CURVES]
+    drivers = {
+        "houses": len(houses),
+        "importances": list(map(asdict, ranked)),
+        "curves": [asdict(price_curve(model.estimate, houses, column)) for column in columns],
+    }
+    write_text(json.dumps(drivers, indent=1, ensure_ascii=False), paths.DRIVERS)
