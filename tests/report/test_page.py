@@ -126,6 +126,11 @@ def test_it_gives_the_coverage_of_the_ranges_and_counts_the_flags(page, project)
     assert re.search(r"unseen category\D+4\b", text)
 
 
+def test_it_names_the_column_that_drives_prices(page):
+    assert f"relies most on {LONG}" in page.inner_text("#drivers")
+    assert page.locator("#drivers img").count() == 2
+
+
 def test_a_worst_miss_points_to_its_row_in_the_file(page, project):
     row, price, _, _, name, *_ = page.locator("#misses tbody td").all_inner_texts()
     sale = pd.read_csv(project.folder / "sales.csv", dtype={"id": str}).iloc[int(row) - 1]

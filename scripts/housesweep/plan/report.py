@@ -16,7 +16,7 @@ TEMPLATES = paths.PACKAGE / "report" / "templates"
 # Each figure rule lists what it drew here, with the captions, for the report to read.
 GALLERIES = paths.STATE / "galleries"
 # The results that the report shows when the run has them.
-OPTIONAL = ("claims", "revalidate", "save_model", "price")
+OPTIONAL = ("claims", "revalidate", "save_model", "price", "drivers")
 # These steps read a sample of the rows or a few columns, never the whole table.
 DEMAND = {"bytes": 0, "row_bytes": 300, "seconds": 0.5}
 
@@ -36,7 +36,8 @@ def add_report(graph: Graph, config: Config) -> None:
         add_figures("model_figures", {}, [leaderboard]),
     ]
     if config.pricing:
-        figures.append(add_figures("pricing_figures", {}, [graph.tasks["save_model"]]))
+        learned = [graph.tasks["save_model"], graph.tasks["drivers"]]
+        figures.append(add_figures("pricing_figures", {}, learned))
     optional = [graph.tasks[rule] for rule in OPTIONAL if rule in graph.tasks]
     spec = {
         "galleries": [task.outputs[0] for task in figures],

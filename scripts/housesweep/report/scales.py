@@ -53,7 +53,12 @@ def number_axis(
 
     ticks = marks
     if not marks or not fits(marks):
-        ticks = max(filter(fits, _tick_choices(limits, log, whole)), key=len, default=[])
+        choices = _tick_choices(limits, log, whole)
+        ticks = max(filter(fits, choices), key=len, default=[])
+        if len(ticks) < 2:
+            # One tick gives no scale, so settle for values that are less round.
+            thinned = [choice[::step] for step in (2, 3, 4, 6) for choice in reversed(choices)]
+            ticks = max(filter(fits, thinned), key=len, default=ticks)
     axis.set_ticks(ticks, [write(tick) if numbered else "" for tick in ticks])
     axis.grid(grid)
     if label:
@@ -70,8 +75,7 @@ def _tick_choices(limits: Limits, log: bool, whole: bool) -> list[list[float]]:
     else:
         locators = (MaxNLocator(bins, steps=[1, 2, 5, 10], integer=whole) for bins in (8, 5, 3, 2))
         choices = [list(locator.tick_values(low, high)) for locator in locators]
-    within = [[tick for tick in choice if low <= tick <= high] for choice in choices]
-    return [*within, *(ticks[::2] for ticks in within[-1:])]
+    return [[tick for tick in choice if low <= tick <= high] for choice in choices]
 
 
 def date_axis(axes: Axes, limits: Limits) -> None:

@@ -1,5 +1,6 @@
 """Draw what the saved model learned: the market, and what drives prices."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -7,9 +8,12 @@ import pandas as pd
 
 from housesweep.plan import paths
 from housesweep.plan.tasks import Task
+from housesweep.pricing.importance import Curve, Importance
+from housesweep.report.driver_figures import driver_charts
 from housesweep.report.market_figure import market_chart
 from housesweep.report.style import Chart
 from housesweep.steps.gallery import save_gallery
+from housesweep.steps.stored import read_schema
 
 
 def run(task: Task, threads: int) -> list[Path]:
@@ -20,3 +24,9 @@ def _charts() -> Iterator[Chart]:
     market = pd.read_csv(paths.MARKET, parse_dates=["date"])
     if len(market):
         yield market_chart(market)
+    drivers = json.loads(paths.DRIVERS.read_bytes())
+    yield from driver_charts(
+        [Importance(**found) for found in drivers["importances"]],
+        [Curve(**curve) for curve in drivers["curves"]],
+        read_schema().target,
+    )

@@ -18,6 +18,7 @@ from housesweep.report.markup import Picture, render
 from housesweep.report.words import cell_text
 from housesweep.stats.findings import Findings, Row
 from housesweep.stats.ratio_study import COLUMNS as RATIO_COLUMNS
+from housesweep.stats.ratio_study import TIER
 from housesweep.stats.ratios import MEASURES
 from housesweep.steps.stored import read_estimates, read_held_out, read_sales, read_schema
 from housesweep.tables.schema import Schema
@@ -29,6 +30,8 @@ WORST_MISSES = 10
 def run(task: Task, threads: int) -> None:
     spec, findings, schema = task.spec, Findings.read(paths.FINDINGS), read_schema()
     lines, config = leaderboard_lines(findings), spec["config"]
+    drivers = _json(paths.DRIVERS) if "drivers" in spec["has"] else None
+    telling = [curve["name"] for curve in drivers["curves"]] if drivers else []
     page = render(
         "report.html",
         findings=findings,
@@ -41,9 +44,11 @@ def run(task: Task, threads: int) -> None:
         validation=Validation(**config.get("validation", {})),
         validations=_json(paths.VALIDATIONS) if "revalidate" in spec["has"] else None,
         pricing=_pricing(spec["pricing"], findings, schema),
-        misses=_worst_misses(findings.winner, schema, []),
+        drivers=drivers,
+        misses=_worst_misses(findings.winner, schema, telling),
         ratios=_ratios(),
         measures=MEASURES,
+        tier=TIER,
         schema=schema,
         data=_data(),
         config=config,
@@ -81,12 +86,12 @@ def _pricing(spec: dict[str, Any] | None, findings: Findings, schema: Schema) ->
     return pricing_summary(spec, findings, schema)
 
 
-def _worst_misses(winner: Row, schema: Schema, drivers: list[str]) -> list[dict[str, Any]]:
+def _worst_misses(winner: Row, schema: Schema, columns: list[str]) -> list[dict[str, Any]]:
     sales = read_held_out().assign(estimate=read_estimates(winner.fit, winner.column))
     sales = sales.drop_duplicates("sale")
     sales["miss"] = np.abs(np.log(sales["estimate"] / sales["price"]))
     worst = sales.nlargest(WORST_MISSES, "miss")
-    names = [name for name in (schema.id, schema.date, *drivers) if name]
+    names = [name for name in (schema.id, schema.date, *columns) if name]
     facts = read_sales([schema.target, *names]).iloc[worst["sale"]]
     rows = pd.read_parquet(paths.SOURCE_ROWS)["row"].iloc[worst["sale"]]
     return [
