@@ -14,10 +14,10 @@ from housesweep.pricing.state import Array
 # Each member's share on a small, a medium and a large table, before any evidence.
 PRIOR = {
     "kriged_linear": (0.15, 0.03, 0.03),
-    "kernel": (0.4, 0.12, 0.07),
-    "kriged_trees": (0.25, 0.25, 0.35),
-    "neighbour_trees": (0.1, 0.3, 0.3),
-    "network": (0.1, 0.3, 0.25),
+    "kernel": (0.55, 0.08, 0.05),
+    "kriged_trees": (0.15, 0.25, 0.35),
+    "neighbour_trees": (0.1, 0.26, 0.3),
+    "network": (0.05, 0.38, 0.25),
 }
 # The prior counts for as much as this many held-out sales.
 PRIOR_SALES = 400

@@ -68,6 +68,11 @@ class Category(State):
     name: str
     levels: list[str]
 
+    @property
+    def size(self) -> int:
+        """The number of codes: see Inputs.codes."""
+        return len(self.levels) + 2
+
     @classmethod
     def learn(cls, name: str, cells: pd.Series) -> Self:
         counts = cells.value_counts().sort_index().sort_values(ascending=False, kind="stable")

@@ -14,6 +14,7 @@ from housesweep.pricing.state import Array, State
 
 MOST_LEVELS = 1000
 """Over all categories. Those of a longer list get shrunk means of the residual instead."""
+RARE_LEVEL = 10
 MOST_FITTED_SALES = 200_000
 
 
@@ -48,16 +49,23 @@ class Hedonic(State):
         fitted = Inputs(**{name: values[rows] for name, values in vars(inputs).items()})
         terms = [*model._terms(reader, fitted), _line(np.ones(len(rows)))]
         terms += [_line((fitted.days - centre) / unit), _curve(fitted.days, months)]
-        coefficients, own_pull = fit_ridge(terms, logs[rows] - model.base)
-        *model.coefficients, offset, slope, levels = coefficients
+        fit = fit_ridge(terms, logs[rows] - model.base)
+        *model.coefficients, offset, slope, levels = fit.coefficients
         levels = levels + slope * (months - centre) / unit
         model.base += float(offset[0] + levels[-1])
         market = Market.learn(months, levels)
         effects = model._joint_effects(reader, inputs)
-        effects.total[rows] -= own_pull
+        effects.total[rows] -= fit.own_pull
+        if reader.map:
+            effects.place[rows] -= fit.own_pull_by_term[:, len(model.coefficients) - 1]
+        for term, at in enumerate(np.flatnonzero(model.sizes), 2 * len(knots)):
+            # A common level keeps one value: trees would read prices from slight differences.
+            codes = fitted.codes[:, at]
+            rare = np.bincount(codes)[codes] <= RARE_LEVEL
+            effects.categories[rows, at] -= rare * fit.own_pull_by_term[:, term]
         for at in model._long_lists(reader):
             residuals = tame(logs - market.level(inputs.days) - effects.total)
-            size = len(reader.categories[at].levels) + 1
+            size = reader.categories[at].size
             means, effects.categories[:, at] = _shrunk_means(inputs.codes[:, at], residuals, size)
             model.group_means.append(means)
             if reader.map is None:
@@ -107,7 +115,7 @@ class Hedonic(State):
 
 
 def _joint_sizes(reader: Reader) -> list[int]:
-    sizes = np.array([len(category.levels) + 1 for category in reader.categories], dtype=int)
+    sizes = np.array([category.size for category in reader.categories], dtype=int)
     order = np.argsort(sizes, kind="stable")
     sizes[order[np.cumsum(sizes[order]) > MOST_LEVELS]] = 0
     return [int(size) for size in sizes]

@@ -21,7 +21,7 @@ SAMPLE = 20_000
 class Inputs:
     numbers: Array
     codes: Array
-    """A category's code, or one past its last code for a blank that has a meaning."""
+    """A category's code. Two more stand for a blank that has a meaning, and an unseen label."""
     gaps: Array
     """1 where a number is blank, in the columns where that has a meaning."""
     guessed: Array
@@ -80,7 +80,9 @@ class Reader(State):
         blank = np.isnan(values[:, :end])
         meant = blank & self.often_blank
         for at, category in enumerate(self.categories, first):
-            meant[:, at] &= houses[category.name].isna().to_numpy()
+            unseen = blank[:, at] & houses[category.name].notna().to_numpy()
+            meant[:, at] &= ~unseen
+            filled[unseen, at] = len(category.levels) + 1
             filled[meant[:, at], at] = len(category.levels)
         days = as_numbers(houses[self.date]) if self.date else np.zeros(len(houses))
         return Inputs(

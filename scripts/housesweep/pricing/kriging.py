@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.spatial import cKDTree
 
-from housesweep.pricing.numerics import Adam, robust_spread
+from housesweep.pricing.numerics import Adam, robust_spread, tame
 from housesweep.pricing.state import Array, State
 
 NEIGHBOURS = 32
@@ -27,6 +27,14 @@ class Neighbours:
     def mean(self, values: Array) -> Array:
         pairs = zip(self.rows.T, self.weights.T, strict=True)
         return sum((values[rows] * weights for rows, weights in pairs), np.zeros(len(self.rows)))
+
+    def settle(self, residuals: Array) -> Array:
+        """The sales' residuals, each drawn towards its neighbours' if it is far from theirs.
+
+        A forced sale or a bidding war then says little about the house next door.
+        """
+        expected = self.mean(tame(residuals))
+        return np.asarray(expected + tame(residuals - expected, 1.5), np.float32)
 
 
 class Kriging(State):
@@ -54,7 +62,8 @@ class Kriging(State):
         residuals = residuals / robust_spread(residuals)
         steps = int(np.clip(len(traits) / 30, 20, STEPS))
         batches = np.resize(np.random.default_rng(seed).permutation(len(traits)), (steps, BATCH))
-        optimiser = Adam(start, 0.2, steps)
+        # Few sales can justify only a short move from the first scales.
+        optimiser = Adam(start, 0.2 * min(1, len(traits) / 2000) ** 0.5, steps)
         for own in batches:
             rows = model._find(traits[own], own)
             optimiser.step(model._gradient(traits[own], rows, residuals[own], residuals[rows]))

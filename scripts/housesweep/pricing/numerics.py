@@ -24,6 +24,11 @@ def tame(residuals: Array, spreads: float = 4.0) -> Array:
     return np.asarray(np.clip(residuals, -limit, limit))
 
 
+def stakes(logs: Array, power: float) -> Array:
+    """Weights that favour dear houses, where the same error in log price is more money."""
+    return np.asarray(np.exp(power * np.clip(logs - logs.mean(), -1.5, 1.5)))
+
+
 def evenly(count: int, most: int) -> Array:
     """At most `most` positions, spread evenly over `count` rows."""
     return np.linspace(0, count - 1, min(count, most)).astype(np.int64)

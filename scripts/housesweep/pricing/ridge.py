@@ -35,8 +35,15 @@ class Term:
         return np.asarray(steps.T @ steps + 1e-4 * np.eye(self.size))
 
 
-def fit_ridge(terms: list[Term], target: Array) -> tuple[list[Array], Array]:
-    """Each term's coefficients, and for each row the part of its fit due to its own target."""
+@dataclass
+class Fit:
+    coefficients: list[Array]
+    own_pull: Array
+    """The part of each row's fit that is due to its own target."""
+    own_pull_by_term: Array
+
+
+def fit_ridge(terms: list[Term], target: Array) -> Fit:
     starts = np.cumsum([0] + [term.size for term in terms])
     design = _design(terms, starts)
     groups = [slice(start, end) for start, end in itertools.pairwise(starts)]
@@ -63,9 +70,13 @@ def fit_ridge(terms: list[Term], target: Array) -> tuple[list[Array], Array]:
                 used += free
             noise = max(weights @ residuals**2 / max(len(target) - used, 1), 1e-6)
         # A sale is judged by how the others price it, or a lone wild one would excuse itself.
-        unseen = residuals / (1 - np.minimum(weights * _leverage(design, inverse), 0.9))
+        leverage = _leverage(design, inverse)
+        unseen = residuals / (1 - np.minimum(weights * leverage.sum(axis=1), 0.9))
+        pull = weights * unseen
         weights = np.minimum(1, HUBER * robust_spread(unseen) / (np.abs(unseen) + 1e-12)) ** 2
-    return [coefficients[group] for group in groups], unseen - residuals
+    entries = np.cumsum([0] + [term.columns.shape[1] for term in terms[:-1]])
+    by_term = np.add.reduceat(leverage, entries, axis=1) * pull[:, None]
+    return Fit([coefficients[group] for group in groups], unseen - residuals, by_term)
 
 
 def _design(terms: list[Term], starts: Array) -> sparse.csr_array:
@@ -94,14 +105,17 @@ def invert(system: Array) -> Array:
 
 
 def _leverage(design: sparse.csr_array, inverse: Array) -> Array:
-    """Exact on small tables. On large ones a row's pull is slight, and the mean stands for it."""
+    """Each row's pull on its own fit, through each of its entries.
+
+    On a large table the pull is slight, and the mean of a sample stands for every row.
+    """
     count = design.shape[0]
     rows = evenly(count, count if count <= LEVERAGE_ROWS else 2000)
     values, columns = design.data.reshape(count, -1), design.indices.reshape(count, -1)
     exact = np.concatenate(
         [
-            (np.take_along_axis(design[part] @ inverse, columns[part], 1) * values[part]).sum(1)
+            np.take_along_axis(design[part] @ inverse, columns[part], 1) * values[part]
             for part in np.array_split(rows, len(rows) // 500 + 1)
         ]
     )
-    return exact if len(rows) == count else np.full(count, exact.mean())
+    return exact if len(rows) == count else exact.mean(axis=0, keepdims=True)

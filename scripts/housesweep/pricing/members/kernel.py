@@ -6,13 +6,22 @@ import numpy as np
 from scipy import linalg
 
 from housesweep.pricing.features import Features
-from housesweep.pricing.numerics import Scaler, deviation, evenly, in_chunks, robust_spread, tame
+from housesweep.pricing.numerics import (
+    Scaler,
+    deviation,
+    evenly,
+    in_chunks,
+    robust_spread,
+    stakes,
+    tame,
+)
 from housesweep.pricing.state import Array, State
 
 EXACT_UP_TO = 3000
 CENTRES = 800
 MOST_SALES = 40_000
 HUBER = 1.5
+NOISE = 0.06
 
 
 class Space(State):
@@ -21,24 +30,22 @@ class Space(State):
     scaler: Scaler
     centre: Array
     scales: Array
-    plain: float
 
     @classmethod
     def learn(cls, features: Features, plain: float, length: float) -> Self:
-        effects = _effects(features, evenly(len(features.hedonic), MOST_SALES))
-        scales = deviation(effects) ** -0.35
-        scales /= np.linalg.norm(effects.std(axis=0) * scales) + 1e-9
-        unit = length * np.hypot(1, plain)
-        return cls(
-            scaler=Scaler.learn(features.house),
-            centre=effects.mean(axis=0),
-            scales=scales / unit,
-            plain=plain / features.house.shape[1] ** 0.5 / unit,
-        )
+        """`plain` is the weight of the values against the effects."""
+        scaler, rows = Scaler.learn(features.house), evenly(len(features.hedonic), MOST_SALES)
+        effects, worth = _effects(features, rows), features.hedonic[rows]
+        by_effect = deviation(effects) ** -0.2
+        by_effect /= np.linalg.norm(effects.std(axis=0) * by_effect) + 1e-9
+        by_value = np.abs((worth - worth.mean()) @ scaler.apply(features.house[rows])) ** 1.5
+        by_value *= plain / (np.linalg.norm(by_value) + 1e-9)
+        scales = np.append(by_effect, by_value) / (length * np.hypot(1, plain))
+        return cls(scaler=scaler, centre=effects.mean(axis=0), scales=scales)
 
     def locate(self, features: Features, rows: Array | slice) -> Array:
-        effects = (_effects(features, rows) - self.centre) * self.scales
-        return np.hstack([effects, self.scaler.apply(features.house[rows]) * self.plain])
+        parts = [_effects(features, rows) - self.centre, self.scaler.apply(features.house[rows])]
+        return np.asarray(np.hstack(parts) * self.scales)
 
 
 class Kernel(State):
@@ -55,13 +62,14 @@ class Kernel(State):
     def fit(cls, features: Features, target: Array, seed: int) -> Self:
         if len(target) > EXACT_UP_TO:
             return cls._fit_from_centres(features, target, seed)
-        space = Space.learn(features, plain=0.5, length=1.4)
+        space = Space.learn(features, plain=0.6, length=1.3)
         centres, base = space.locate(features, slice(None)), float(target.mean())
-        kernel, noise = _matern(centres, centres), np.full(len(target), 0.07)
+        kernel = _matern(centres, centres)
+        noise = usual = NOISE / stakes(features.hedonic, 1.2)
         for _ in range(3):
             weights = linalg.cho_solve(linalg.cho_factor(kernel + np.diag(noise)), target - base)
-            misses = weights * noise
-            noise = 0.07 * np.maximum(1, np.abs(misses) / (HUBER * robust_spread(misses)))
+            misses = weights * noise / np.sqrt(usual)
+            noise = usual * np.maximum(1, np.abs(misses) / (HUBER * robust_spread(misses)))
         return cls(space=space, centres=centres, weights=weights, base=base)
 
     @classmethod
@@ -76,7 +84,7 @@ class Kernel(State):
             moment += kernel.T @ wanted[part]
         weights = linalg.cho_solve(linalg.cho_factor(system), moment)
         model = cls(space=space, centres=centres, weights=weights)
-        model.residuals = tame(wanted - model._smooth(features)).astype(np.float32)
+        model.residuals = features.neighbours.settle(wanted - model._smooth(features))
         return model
 
     def _smooth(self, features: Features) -> Array:
@@ -94,7 +102,7 @@ class Kernel(State):
 
 
 def _effects(features: Features, rows: Array | slice) -> Array:
-    return np.column_stack([features.effects[rows], 0.3 * features.hedonic[rows]])
+    return np.column_stack([features.effects[rows], features.hedonic[rows]])
 
 
 def _matern(one: Array, other: Array) -> Array:

@@ -1,6 +1,8 @@
-"""The hedonic model with its neighbours' residuals, which the recipe has already fitted."""
+"""The hedonic model that the recipe fitted, plus what its neighbours' residuals say."""
 
 from typing import Literal, Self
+
+import numpy as np
 
 from housesweep.pricing.features import Features
 from housesweep.pricing.state import Array, State
@@ -8,10 +10,11 @@ from housesweep.pricing.state import Array, State
 
 class KrigedLinear(State):
     name: Literal["kriged_linear"] = "kriged_linear"
+    residuals: Array
 
     @classmethod
     def fit(cls, features: Features, target: Array, seed: int) -> Self:
-        return cls()
+        return cls(residuals=features.neighbours.settle(target - features.hedonic))
 
     def predict(self, features: Features) -> Array:
-        return features.kriged
+        return np.asarray(features.hedonic + features.neighbours.mean(self.residuals))

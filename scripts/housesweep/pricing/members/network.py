@@ -6,11 +6,11 @@ from typing import Literal, Self
 import numpy as np
 
 from housesweep.pricing.features import Features
-from housesweep.pricing.numerics import Adam, Scaler, by_size, in_chunks, robust_spread, tame
+from housesweep.pricing.numerics import Adam, Scaler, by_size, in_chunks, robust_spread
 from housesweep.pricing.state import Array, State
 
-HIDDEN = (128, 64)
-RATE = 4e-3
+HIDDEN = (96, 96, 48)
+RATE = 3e-3
 MOST_STEPS = 10_000
 REFRESH_EPOCHS = 4
 
@@ -35,7 +35,7 @@ class Network(State):
         count = round(by_size(sales, 4, 3, 2))
         weights = [_train(inputs, wanted, features, random) for _ in range(count)]
         fitted = np.mean([_outputs(network, inputs) for network in weights], axis=0)
-        residuals = tame(wanted - fitted).astype(np.float32)
+        residuals = features.neighbours.settle(wanted - fitted)
         return cls(scaler=scaler, unit=unit, weights=weights, residuals=residuals)
 
     def predict(self, features: Features) -> Array:
@@ -89,7 +89,8 @@ def _train(inputs: Array, wanted: Array, features: Features, random: np.random.G
     for epoch in range(epochs):
         if epoch % REFRESH_EPOCHS == 0:
             # The network is asked only for what the neighbours will not supply.
-            supplied = features.neighbours.mean(tame(wanted - _outputs(weights, inputs)))
+            near = features.neighbours
+            supplied = near.mean(near.settle(wanted - _outputs(weights, inputs)))
             target = (wanted - supplied).astype(np.float32)[:, None]
         for rows in np.array_split(random.permutation(sales), batches):
             levels = _forward(layers, inputs[rows])

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from housesweep.pricing.features import Features
-from housesweep.pricing.numerics import by_size, robust_spread, tame
+from housesweep.pricing.numerics import by_size, robust_spread
 from housesweep.pricing.state import Array, State
 
 MOST_SALES_PER_TREE = 150_000
@@ -76,8 +76,8 @@ class NeighbourTrees(State):
             residuals,
             by_size(sales, 300, 1000, 700),
             seed,
-            learning_rate=by_size(sales, 0.02, 0.035, 0.1),
-            alpha=1.5 * robust_spread(residuals),
+            learning_rate=by_size(sales, 0.025, 0.05, 0.14),
+            alpha=0.8 * robust_spread(residuals),
             extra_trees=True,
         )
         return cls(trees=trees)
@@ -106,7 +106,7 @@ class KrigedTrees(State):
             alpha=by_size(sales, 3, 2, 4) * robust_spread(target - features.kriged),
             extra_trees=sales < 5000,
         )
-        return cls(trees=trees, residuals=tame(target - fitted).astype(np.float32))
+        return cls(trees=trees, residuals=features.neighbours.settle(target - fitted))
 
     def predict(self, features: Features) -> Array:
         own = self.trees.predict(features.house)
