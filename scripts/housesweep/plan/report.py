@@ -87,7 +87,7 @@ def _pricing(graph: Graph, config: Config) -> dict[str, Any]:
     saved = graph.tasks["save_model"].spec
     return {
         # The best of these leaderboard rows is the saved model.
-        "rows": saved.get("rows") or [(Path(saved["blend"]).stem, "price")],
+        "rows": saved.get("rows") or [[Path(saved["blend"]).stem, "price"]],
         "area": config.validation.area or config.report.ratios_by,
         "has_houses": "price" in graph.tasks,
     }
