@@ -6,7 +6,7 @@ RUN = Run(workflow)
 
 wildcard_constraints:
     recipe="[a-z0-9._-]+",
-    fit="[a-z0-9._-]+",
+    fit="(?!pricing[.])[a-z0-9._-]+",
     version="[0-9a-f]+",
 
 

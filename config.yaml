@@ -127,6 +127,10 @@ studies:
       target: price
       outliers: iqr
 
+# Fits a blend, saves it as results/model.zip and prices these houses. Remove it to compare only.
+pricing:
+  houses: data/ames/test.csv
+
 report:
   ratios_by: Neighborhood
 

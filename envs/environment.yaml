@@ -11,9 +11,8 @@ dependencies:
   - psutil>=6
   - pyarrow>=21
   - pydantic>=2.11
-  - python-calamine>=0.4
   - pyyaml>=6
   - scikit-learn>=1.7
   - pip
-  # Installing housesweep brings the rest: Snakemake, which conda-forge lacks, and XGBoost 3.
+  # Installing housesweep brings what conda-forge lacks (Snakemake) or may have too old.
   - pip: [--editable ..]

@@ -38,9 +38,9 @@ if RUN.has("prepare"):
             RUN.inputs("prepare"),
         output:
             RUN.variant_pattern(),
+        priority: 10
         group:
             RUN.group("prepare")
-        priority: 10
         threads: RUN.threads("prepare")
         resources:
             **RUN.resources("prepare"),
@@ -48,3 +48,23 @@ if RUN.has("prepare"):
             "Cleaning each fold by recipe {wildcards.recipe}"
         shell:
             RUN.command("prepare", "recipe")
+
+
+if RUN.has("check_columns"):
+
+    rule check_columns:
+        input:
+            RUN.inputs("check_columns"),
+            ancient(RUN.sources("check_columns")),
+        output:
+            RUN.outputs("check_columns"),
+        priority: 1000
+        threads: RUN.threads("check_columns")
+        resources:
+            **RUN.resources("check_columns"),
+        params:
+            RUN.digest("check_columns"),
+        message:
+            "Checking the columns that later jobs need"
+        shell:
+            RUN.command("check_columns")

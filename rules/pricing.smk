@@ -1,13 +1,5 @@
 if RUN.has("member"):
 
-    if RUN.has("fit"):
-
-        ruleorder: blend > member > fit
-
-    else:
-
-        ruleorder: blend > member
-
     rule prepare_pricing:
         input:
             RUN.inputs("prepare_pricing"),
@@ -28,7 +20,7 @@ if RUN.has("member"):
         input:
             RUN.inputs("member"),
         output:
-            multiext("results/fits/pricing.{member,[a-z_]+}.{version}", ".parquet", ".zip"),
+            multiext("results/fits/pricing.{member,(?!blend)[a-z_]+}.{version}", ".parquet", ".zip"),
         priority: 100
         threads: RUN.threads("member")
         resources:

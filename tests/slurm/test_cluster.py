@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from project import Project
 
 from housesweep.plan.paths import workflow_folder
+from project import Project
 
 CLUSTER = str(Path(__file__).with_name("slurm-test-cluster.sh"))
 # The plugin asks for Slurm whenever Snakemake starts, so it stays out of the usual environment.
@@ -76,7 +76,7 @@ def test_a_cancelled_job_is_retried_and_the_scores_equal_a_local_runs(inside, tm
     output, _ = run.communicate(timeout=900)
 
     assert run.returncode == 0, output
-    assert "CANCELLED" in output
+    assert "Trying to restart" in output
     assert (remote.results / "report.html").exists()
     assert finished.items() <= remote.fits().items()
     untimed = [p.leaderboard().filter(regex="^(?!.*seconds)") for p in (local, remote)]
@@ -86,3 +86,14 @@ def test_a_cancelled_job_is_retried_and_the_scores_equal_a_local_runs(inside, tm
     assert all(re.fullmatch(r"\d+M", memory) and ":" in limit for _, memory, limit in asked)
     first, retry = (int(memory[:-1]) for name, memory, _ in asked if "fit" in name)
     assert retry > first
+
+
+def test_a_failed_fit_does_not_stop_the_rest_of_its_group(inside, tmp_path):
+    # The forest costs most, so it goes first.
+    broken = {"random_forest": {"max_depth": -1}}
+    project = Project(tmp_path, studies={"all": {"models": [broken, "tree", "ridge"]}})
+    project.run("--until", "prepare")
+    project.launcher = [*inside, PYTHON]
+    ending = project.score(*PROFILE, "--retries", "0", fails=True).rpartition("did not finish")[2]
+    assert "random_forest (max_depth=-1) raised" in ending
+    assert len(project.fits()) == 2

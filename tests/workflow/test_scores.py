@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from lightgbm import LGBMRegressor
-from project import Project, jobs, small_sales
 from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from sklearn.impute import SimpleImputer
@@ -18,6 +17,7 @@ from sklearn.tree import DecisionTreeRegressor
 from xgboost import XGBRegressor
 
 from housesweep.plan.catalogue import MODELS
+from project import Project, jobs, small_sales
 
 REFERENCES = {
     "tree": DecisionTreeRegressor,
@@ -155,3 +155,17 @@ def test_the_winner_is_scored_under_each_validation_on_request(tmp_path):
     errors = {result["method"]: result["mae"] for result in results}
     assert list(errors) == ["kfold", "time", "area"]
     assert errors["time"] == pytest.approx(project.leaderboard()["mae"][0])
+
+
+@pytest.mark.parametrize(
+    ("sections", "message"),
+    [
+        ({"report": {"ratios_by": "twon"}}, "no column 'twon'. The nearest is 'town'"),
+        ({"pricing": {"houses": "houses.csv"}}, "houses.csv has no column 'rooms'"),
+    ],
+)
+def test_a_column_that_a_late_job_needs_is_missed_early(tmp_path, sections, message):
+    project = Project(tmp_path, **sections)
+    small_sales().drop(columns="rooms").to_csv(tmp_path / "houses.csv", index=False)
+    assert message in project.run("--until", "check_columns", fails=True)
+    assert not project.fits()

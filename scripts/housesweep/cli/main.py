@@ -11,8 +11,8 @@ Then open results/report.html. Each command explains itself with --help.
 
 import argparse
 import importlib
+import io
 import sys
-from importlib import util
 
 from housesweep import __version__
 from housesweep.errors import reported
@@ -26,8 +26,6 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"housesweep {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in COMMANDS:
-        if not util.find_spec(f"housesweep.cli.{name}"):
-            continue
         module = importlib.import_module(f"housesweep.cli.{name}")
         summary = (module.__doc__ or "").partition("\n")[0]
         command = commands.add_parser(
@@ -44,5 +42,8 @@ def main(argv: list[str] | None = None) -> None:
     if argv[:1] == ["run"] and not {"-h", "--help"} & set(argv):
         argv = ["run", "--", *argv[1:]]
     arguments = build_parser().parse_args(argv or ["--help"])
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A column's name must not end the command on a terminal that cannot show it.
+        sys.stdout.reconfigure(errors="backslashreplace")
     with reported():
         arguments.run(arguments)

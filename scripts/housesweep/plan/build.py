@@ -9,7 +9,13 @@ from housesweep.plan.fits import add_fits, add_variants
 from housesweep.plan.graph import Graph
 from housesweep.plan.pricing import add_model, add_portfolio
 from housesweep.plan.report import add_report
-from housesweep.plan.results import add_claims, add_drivers, add_ratio_study, add_revalidation
+from housesweep.plan.results import (
+    add_claims,
+    add_column_check,
+    add_drivers,
+    add_ratio_study,
+    add_revalidation,
+)
 from housesweep.plan.studies import expand
 from housesweep.plan.tasks import Task
 
@@ -37,6 +43,7 @@ def build(config: Config) -> dict[str, Task]:
         after=[ingest],
         outputs=[paths.FOLDS],
     )
+    add_column_check(graph, config)
     variants = add_variants(graph, config, recipes)
     fits = add_fits(graph, config, cells, variants)
     portfolio, members = add_portfolio(graph, config)

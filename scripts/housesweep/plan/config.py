@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
-from housesweep.plan.data_config import Data, Section
+from housesweep.plan.data_config import Data, FileSettings, Section
 
 MAX_SPLITS = 200
 WORDS = {"none": None, "null": None, "true": True, "false": False}
@@ -133,7 +133,9 @@ def _saved_row(value: object) -> object:
     return None if value == "blend" else {"model": value} if isinstance(value, str) else value
 
 
-class Pricing(Section):
+class Pricing(FileSettings):
+    """The file settings are those of `houses`."""
+
     houses: str | None = None
     model: Annotated[SavedRow | None, BeforeValidator(_saved_row)] = None
 
@@ -172,6 +174,13 @@ class Config(Section):
                 "coordinates in data.latitude and data.longitude, or in data.x and data.y"
             )
         return self
+
+    @property
+    def houses_settings(self) -> dict[str, Any]:
+        own = (self.pricing or Pricing()).model_dump(
+            include=set(FileSettings.model_fields), exclude_none=True
+        )
+        return self.data.for_other_file().model_dump() | own
 
     @property
     def possible_methods(self) -> list[Method]:

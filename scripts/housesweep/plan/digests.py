@@ -17,6 +17,7 @@ IMPORT = re.compile(r"^\s*(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+)
 UNTRACKED = ("housesweep.plan", "housesweep.errors", "housesweep.files")
 DISTRIBUTIONS = {
     "charset_normalizer": ["charset-normalizer"],
+    "PIL": ["pillow"],
     "python_calamine": ["python-calamine"],
     "sklearn": ["scikit-learn", "scipy"],
     "xgboost": ["xgboost", "xgboost-cpu"],

@@ -21,6 +21,8 @@ Counts = frozenset[int]
 def add_variants(graph: Graph, config: Config, recipes: dict[str, Recipe]) -> dict[str, Task]:
     by_folder = {slug(name): name for name in recipes}
     for name in recipes:
+        if slug(name).partition(".")[0] == "pricing":
+            raise UserError(f"the recipe name '{name}' is kept for the blend. Choose another.")
         if (other := by_folder[slug(name)]) != name:
             raise UserError(f"recipes '{name}' and '{other}' would share a folder. Rename one.")
     return {name: _add_variant(graph, config, name, recipe) for name, recipe in recipes.items()}

@@ -98,8 +98,8 @@ def add_model(graph: Graph, config: Config, cells: list[Cell]) -> None:
     if config.pricing.houses:
         graph.add(
             "price",
-            {"settings": config.data.for_other_file().model_dump()},
-            [model],
+            {"settings": config.houses_settings},
+            [model, graph.tasks["check_columns"]],
             [paths.PRICED],
             sources=[Path(config.pricing.houses)],
             demand={"threads": 2, "mb": 500, "seconds": 5},

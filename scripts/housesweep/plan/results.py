@@ -1,4 +1,4 @@
-"""The tasks that follow the leaderboard and precede the report."""
+"""The tasks that study the leaderboard, and the early check of what they will need."""
 
 from pathlib import Path
 
@@ -10,6 +10,14 @@ from housesweep.plan.digests import file_digest
 from housesweep.plan.graph import Graph, existing_file
 from housesweep.plan.studies import Cell
 from housesweep.plan.tasks import Task
+
+
+def add_column_check(graph: Graph, config: Config) -> None:
+    """No fit depends on it, since a change to what it checks must not make them stale."""
+    houses = [Path(config.pricing.houses)] if config.pricing and config.pricing.houses else []
+    if houses or config.report.ratios_by:
+        spec = {"ratios_by": config.report.ratios_by, "settings": config.houses_settings}
+        graph.add("check_columns", spec, [graph.tasks["ingest"]], [], sources=houses)
 
 
 def add_claims(graph: Graph, config: Config, cells: list[Cell], variants: dict[str, Task]) -> None:
@@ -61,4 +69,7 @@ def add_drivers(graph: Graph, config: Config) -> None:
 
 def add_ratio_study(graph: Graph, config: Config) -> None:
     spec = {"by": config.report.ratios_by or config.validation.area}
-    graph.add("ratio_study", spec, [graph.tasks["leaderboard"]], [paths.RATIO_STUDY])
+    after = [graph.tasks["leaderboard"]]
+    if config.report.ratios_by:
+        after.append(graph.tasks["check_columns"])
+    graph.add("ratio_study", spec, after, [paths.RATIO_STUDY])

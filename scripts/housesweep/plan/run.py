@@ -68,7 +68,14 @@ class Run:
         return self.tasks[rule].sources
 
     def inputs(self, rule: str) -> Callable[[Wildcards], list[str]]:
-        return lambda wildcards: self._task(rule, wildcards).inputs
+        def files(wildcards: Wildcards) -> list[str]:
+            # Snakemake does not pass keep-going on to a cluster's group, where one failed fit
+            # would stop the rest. This is the first moment at which the setting exists.
+            if not self._workflow.is_main_process:
+                self._workflow.execution_settings.keep_going = True
+            return self._task(rule, wildcards).inputs
+
+        return files
 
     def outputs(self, rule: str) -> list[str]:
         return self.tasks[rule].products

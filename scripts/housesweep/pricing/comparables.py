@@ -17,6 +17,8 @@ NEAREST_SALES = 20_000
 PLACE_WEIGHT = 0.4
 WEIGHT_OF_A_YEAR = 0.04
 DAYS_IN_A_YEAR = 365.25
+# Of its columns, how many may change between two sales of one house.
+CHANGED_SHARE = 0.3
 
 
 def offsets(sales: pd.DataFrame, house: pd.DataFrame, schema: Schema) -> Array:
@@ -28,7 +30,7 @@ def offsets(sales: pd.DataFrame, house: pd.DataFrame, schema: Schema) -> Array:
         return np.asarray(there - here)
     east, north = (there - here).T
     east = ((east + 180) % 360 - 180) * np.cos(np.radians(here[0, 1] + north / 2))
-    return np.column_stack([east, north]) * KILOMETRES_PER_DEGREE
+    return np.asarray(np.column_stack([east, north]) * KILOMETRES_PER_DEGREE)
 
 
 def is_own_sale(sales: pd.DataFrame, house: pd.DataFrame, schema: Schema) -> Array:
@@ -42,6 +44,21 @@ def is_own_sale(sales: pd.DataFrame, house: pd.DataFrame, schema: Schema) -> Arr
     if schema.id and schema.id in house and house[schema.id].notna().all():
         own |= ~differs(sales, house, (schema.id,))
     return own
+
+
+def latest_own_sale(
+    sales: pd.DataFrame, house: pd.DataFrame, schema: Schema
+) -> tuple[pd.Timestamp, float] | None:
+    if not (schema.date and schema.id and schema.id in house):
+        return None
+    own = sales[sales[schema.id] == house[schema.id].iloc[0]]
+    # Ids that are only row numbers meet by chance, so the details must agree too.
+    details = [differs(own, house, (c.name,)) for c in schema.predictors if c.name != schema.date]
+    own = own[np.mean(details, axis=0) <= CHANGED_SHARE] if details else own
+    if own.empty:
+        return None
+    latest = own.sort_values(schema.date).iloc[-1]
+    return latest[schema.date], latest[schema.target]
 
 
 def find_comparables(
@@ -83,4 +100,4 @@ def _relative(gaps: Array) -> Array:
     if not known.any():
         return np.zeros(len(gaps))
     usual = np.minimum(known, np.quantile(known[known > 0], 0.95)).mean()
-    return np.nan_to_num(gaps / usual, nan=1)
+    return np.asarray(np.nan_to_num(gaps / usual, nan=1))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from housesweep.errors import UserError
-from housesweep.pricing.comparables import find_comparables, offsets
+from housesweep.pricing.comparables import find_comparables, latest_own_sale, offsets
 from housesweep.pricing.factors import Factor, factors_of
 from housesweep.pricing.model import Day, Model
 from housesweep.pricing.shapley import shapley
@@ -27,6 +27,8 @@ class Evidence:
     low: float
     high: float
     flags: str
+    # The date and price of the house's own latest sale, if the model learned from one.
+    own_sale: tuple[pd.Timestamp, float] | None
     start: float
     background: pd.DataFrame
     amounts: dict[Factor, float]
@@ -68,6 +70,7 @@ def gather_evidence(model: Model, houses: Houses, position: int, as_of: Day = No
         low=priced["low"],
         high=priced["high"],
         flags=priced["flags"],
+        own_sale=latest_own_sale(sales, house, schema),
         start=shares.start,
         background=background,
         amounts=dict(zip(factors, shares.amounts.tolist(), strict=True)),
@@ -83,4 +86,4 @@ def _spread_by_price(sales: pd.DataFrame, target: str, wanted: int) -> pd.DataFr
     """The middle sale of each equal slice of the prices, so that few stand well for all."""
     count = min(max(wanted, FEWEST_BACKGROUND), MOST_BACKGROUND, len(sales))
     ranks = ((np.arange(count) + 0.5) * len(sales) / count).astype(int)
-    return sales.iloc[np.argsort(sales[target].to_numpy(), kind="stable")[ranks]]
+    return sales.take(np.argsort(sales[target].to_numpy(), kind="stable")[ranks])

@@ -1,5 +1,6 @@
 """One house's evidence sheet, in words that its owner can follow."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +16,7 @@ from housesweep.report.evidence_map import comparables_map
 from housesweep.report.markup import render
 
 MAIN_LINES = 12
-COMPARED_COLUMNS = 8
+COMPARED_COLUMNS = 10
 UNKNOWN = "not known"
 
 
@@ -45,10 +46,14 @@ def evidence_sheet(evidence: Evidence, model: Model) -> str:
     return render(
         "evidence.html",
         evidence=evidence,
-        name=f"{schema.id} {house[schema.id].iloc[0]}" if has_id else f"in row {evidence.row:,}",
+        name=f"House with {schema.id} {house[schema.id].iloc[0]}"
+        if has_id
+        else f"House in row {evidence.row:,}",
         amount=lambda value: words.fixed(value, model.decimals),
         valued_on=_day(house[schema.date].iloc[0]) if schema.date else None,
         flags=flag_sentences(evidence.flags),
+        own_sale=evidence.own_sale
+        and {"day": _day(evidence.own_sale[0]), "price": evidence.own_sale[1]},
         start=start,
         main=[lines[factor] for factor in main],
         minor=minor,
@@ -115,7 +120,7 @@ def _typical(sales: pd.DataFrame, factor: Factor) -> str:
     return str(commonest.index[0]) if commonest.iloc[0] >= 0.25 else "various"
 
 
-def _distance_text(model: Model) -> Any:
+def _distance_text(model: Model) -> Callable[[float], str]:
     def text(distance: float) -> str:
         if not np.isfinite(distance):
             return UNKNOWN

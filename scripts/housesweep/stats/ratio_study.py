@@ -20,6 +20,8 @@ MAX_RESAMPLE = 1500
 MIN_RESAMPLE = 100
 RESAMPLED_SALES_IN_ALL_GROUPS = 15_000
 TIER = "value tier"
+# A tier is a narrow band of values, in which a trend with value says little.
+JUDGED_IN_A_TIER = ("median_ratio", "cod")
 COLUMNS = [
     "group",
     "n",
@@ -43,7 +45,7 @@ def ratio_study(price: Floats, estimate: Floats, by: pd.Series | None = None) ->
         size = RESAMPLED_SALES_IN_ALL_GROUPS // max(len(groups), 1)
         size = min(max(size, MIN_RESAMPLE), MAX_RESAMPLE)
         rows += [
-            {"group": group, "by": name} | _study(price[sales], estimate[sales], size)
+            {"group": group, "by": name} | _study(price[sales], estimate[sales], size, name == TIER)
             for group, sales in groups.items()
         ]
     return pd.DataFrame(rows, columns=COLUMNS)
@@ -81,7 +83,9 @@ def _label(value: Any) -> str:
     return f"{value:.15g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
 
 
-def _study(price: Floats, estimate: Floats, max_resample: int) -> dict[str, Any]:
+def _study(
+    price: Floats, estimate: Floats, max_resample: int, is_tier: bool = False
+) -> dict[str, Any]:
     count = len(price)
     if count < MIN_SALES:
         return {"n": count, "note": f"too few sales: a ratio study needs {MIN_SALES}"}
@@ -97,6 +101,7 @@ def _study(price: Floats, estimate: Floats, max_resample: int) -> dict[str, Any]
             if size < count:
                 low, high = value + (np.array([low, high]) - middle) * np.sqrt(size / count)
             row |= {f"{name}_low": min(low, value), f"{name}_high": max(high, value)}
-    unusual = [name for name, measure in MEASURES.items() if measure.is_unusual(row[name])]
+    judged = JUDGED_IN_A_TIER if is_tier else MEASURES
+    unusual = [name for name in judged if MEASURES[name].is_unusual(row[name])]
     note = f"too few sales for VEI, which needs {MIN_VEI_SALES}" if count < MIN_VEI_SALES else ""
     return row | {"outside_guidance": " ".join(unusual), "note": note}

@@ -17,7 +17,7 @@ def run(task: Task, threads: int) -> None:
     by = None
     if task.spec["by"]:
         names = [column.name for column in read_schema().columns]
-        column = find_column(task.spec["by"], names, "report.ratios_by: the sales file")
+        column = find_column(task.spec["by"], names)
         by = read_sales([column])[column].iloc[held_out["sale"].to_numpy()]
     study = ratio_study(held_out["price"].to_numpy(), held_out["estimate"].to_numpy(), by)
     write_csv(study, paths.RATIO_STUDY)

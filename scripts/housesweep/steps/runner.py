@@ -3,9 +3,13 @@
 import contextlib
 import errno
 import importlib
+import json
 import os
+import resource
 import sys
+import time
 import traceback
+from collections.abc import Iterator
 from pathlib import Path
 
 from housesweep.errors import UserError
@@ -14,6 +18,8 @@ from housesweep.plan import paths, upkeep
 from housesweep.plan.digests import file_digest
 from housesweep.plan.tasks import Task, load_tasks, task_key, write_stamp
 
+USAGE_VARIABLE = "HOUSESWEEP_USAGE_LOG"
+MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
 POOL_VARIABLES = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
@@ -33,7 +39,8 @@ def run_job(arguments: list[str]) -> int:
     threads, key = _parse(arguments)
     single_threaded_libraries()
     try:
-        _run(load_tasks()[key], threads)
+        with _usage_logged(key, threads):
+            _run(load_tasks()[key], threads)
     except UserError as error:
         return _fail(key, str(error))
     except MemoryError:
@@ -69,6 +76,18 @@ def _run(task: Task, threads: int) -> None:
     if task.stamp:
         write_stamp(Path(task.stamp), [*task.outputs, *map(str, further)])
     upkeep.shelter(task)
+
+
+@contextlib.contextmanager
+def _usage_logged(key: str, threads: int) -> Iterator[None]:
+    """Snakemake's own benchmarks cannot see a job that runs in a fork of the server."""
+    start = time.perf_counter()
+    yield
+    if log := os.environ.get(USAGE_VARIABLE):
+        peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * MAXRSS_BYTES / 1e6
+        usage = {"seconds": time.perf_counter() - start, "peak_mb": peak_mb}
+        with Path(log).open("a") as file:
+            print(json.dumps({"job": key, "threads": threads} | usage), file=file)
 
 
 def _fail(key: str, cause: str) -> int:

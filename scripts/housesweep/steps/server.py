@@ -14,10 +14,11 @@ import tempfile
 from housesweep.plan.warm import adopt
 from housesweep.steps.runner import run_job, single_threaded_libraries
 
-# Jobs that come early need only the first stage, and should not wait for the second.
+# Jobs that come early need only the first stage, and should not wait for the others.
 PRELOADS = (
     ("pandas", "pyarrow.parquet", "housesweep.plan.config"),
     ("sklearn.ensemble", "sklearn.linear_model", "xgboost", "lightgbm"),
+    ("matplotlib.figure", "matplotlib.backends.backend_agg", "jinja2"),
 )
 QUIET_SECONDS = 0.05
 

@@ -1,0 +1,16 @@
+"""Find a column that a late job would miss, before minutes are spent on fits."""
+
+from housesweep.plan.data_config import FileSettings
+from housesweep.plan.tasks import Task
+from housesweep.steps.stored import read_schema
+from housesweep.tables.houses import check_houses
+from housesweep.tables.names import find_column
+
+
+def run(task: Task, threads: int) -> None:
+    schema = read_schema()
+    if by := task.spec["ratios_by"]:
+        find_column(by, [column.name for column in schema.columns], "report.ratios_by: the table")
+    for houses in task.sources:
+        needed = [column.name for column in schema.predictors]
+        check_houses(houses, schema, FileSettings(**task.spec["settings"]), needed)
