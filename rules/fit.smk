@@ -5,9 +5,9 @@ if RUN.has("fit"):
             RUN.inputs("fit"),
         output:
             "results/fits/{fit}.parquet",
+        priority: RUN.priority("fit")
         group:
             RUN.group("fit")
-        priority: RUN.priority("fit")
         threads: RUN.threads("fit")
         resources:
             **RUN.resources("fit"),

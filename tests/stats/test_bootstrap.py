@@ -50,6 +50,12 @@ def test_a_worse_model_is_found_and_copies_of_the_best_tie(bootstrap):
     assert np.mean(found) > 0.9
 
 
+def test_one_wild_price_does_not_buy_a_tie(bootstrap):
+    totals = errors(np.random.default_rng(0), 2, 300) * np.array([[1], [1.5]])
+    totals[1, 0] = 1000
+    assert bootstrap.tied_with_best(totals).tolist() == [True, False]
+
+
 def test_a_huge_grid_still_separates_clear_losers(bootstrap):
     totals = errors(np.random.default_rng(0), MAX_CONTENDERS + 50, 300)
     totals[0] *= 2

@@ -46,7 +46,7 @@ def build(config: Config) -> dict[str, Task]:
     add_column_check(graph, config)
     variants = add_variants(graph, config, recipes)
     fits = add_fits(graph, config, cells, variants)
-    portfolio, members = add_portfolio(graph, config)
+    portfolio, members = add_portfolio(graph, config, cells)
     graph.add(
         "leaderboard",
         {"cells": list(map(asdict, cells + portfolio)), "seed": config.seed},
@@ -54,7 +54,7 @@ def build(config: Config) -> dict[str, Task]:
         outputs=[paths.LEADERBOARD, paths.FOLD_SCORES, paths.FINDINGS],
         demand={"mb": 0.1 * len(cells), "seconds": 0.01 * len(cells) * config.validation.repeats},
     )
-    add_model(graph, config, cells)
+    add_model(graph, config)
     add_claims(graph, config, cells, variants)
     add_revalidation(graph, config, fits)
     add_ratio_study(graph, config)

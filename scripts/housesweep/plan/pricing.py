@@ -26,9 +26,15 @@ MEMBERS = {
 SAVABLE = ("xgboost", "lightgbm", "linear", "ridge", "lasso", "elastic_net", "sgd")
 
 
-def add_portfolio(graph: Graph, config: Config) -> tuple[list[Cell], list[Task]]:
+def add_portfolio(
+    graph: Graph, config: Config, studied: list[Cell]
+) -> tuple[list[Cell], list[Task]]:
     """The leaderboard's rows for the members and the blend, and the tasks that fit them."""
-    if config.pricing is None or config.pricing.model:
+    if config.pricing is None:
+        return [], []
+    if config.pricing.model:
+        for cell in _candidates(config.pricing.model, studied):
+            cell.to_save = True
         return [], []
     for name in [*config.studies, *config.recipes]:
         if slug(name).partition(".")[0] == PRICING:
@@ -66,6 +72,7 @@ def add_portfolio(graph: Graph, config: Config) -> tuple[list[Cell], list[Task]]
         Cell(PRICING, PRICING, model, {}, {"model": model}, fit=Path(task.outputs[0]).stem)
         for model, task in fits.items()
     ]
+    cells[-1].to_save = True
     return cells, list(fits.values())
 
 
@@ -79,14 +86,12 @@ def _fit_files(model: str, *suffixes: str) -> Callable[[str], tuple[str, list[Pa
     return lambda digest: (model, [Path(f"{stem}.{digest}{suffix}") for suffix in suffixes])
 
 
-def add_model(graph: Graph, config: Config, cells: list[Cell]) -> None:
+def add_model(graph: Graph, config: Config) -> None:
     if config.pricing is None:
         return
     after = [graph.tasks["ingest"], graph.tasks["split"]]
     spec: dict[str, object] = {"by_time": config.validation.method == "time"}
     if config.pricing.model:
-        candidates = _candidates(config.pricing.model, cells)
-        spec["rows"] = sorted({(cell.fit, cell.column) for cell in candidates})
         after.append(graph.tasks["leaderboard"])
     else:
         variants = [task for task in graph.tasks.values() if task.rule == "prepare_pricing"]

@@ -84,10 +84,7 @@ def portable_config(config: Config, has_claims: bool) -> dict[str, Any]:
 
 
 def _pricing(graph: Graph, config: Config) -> dict[str, Any]:
-    saved = graph.tasks["save_model"].spec
     return {
-        # The best of these leaderboard rows is the saved model.
-        "rows": saved.get("rows") or [[Path(saved["blend"]).stem, "price"]],
         "area": config.validation.area or config.report.ratios_by,
         "has_houses": "price" in graph.tasks,
     }

@@ -34,6 +34,8 @@ class Cell:
     # The fit job that serves it, and the column of that job's file.
     fit: str = ""
     column: str = "price"
+    # The best of the cells marked so is saved as model.zip.
+    to_save: bool = False
 
 
 def slug(text: str) -> str:

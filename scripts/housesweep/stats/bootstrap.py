@@ -5,10 +5,10 @@ and fits nothing again.
 """
 
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import ndtr, ndtri, stdtrit
 
 from housesweep.learning.folds import Positions
 from housesweep.learning.kinds import Floats
@@ -18,8 +18,10 @@ TAILS = ((1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2)
 RESAMPLES = 2000
 # Sums over random pools of independent blocks are independent too, and far cheaper to resample.
 MAX_BLOCKS = 2000
-# Comparing every pair is quadratic; above this many contenders, Bonferroni's bound stands alone.
+# Comparing every pair is quadratic, and needs more blocks than contenders to be trusted.
+# Otherwise Bonferroni's bound is the bar.
 MAX_CONTENDERS = 250
+MIN_BLOCKS_TO_CAP = 200
 ROUNDING = 1e-9
 
 
@@ -49,9 +51,11 @@ class Bootstrap:
         self._draws = generator.multinomial(count, np.full(count, 1 / count), RESAMPLES).astype(
             float
         )
-        # With few blocks the spread is itself uncertain: widen it as Student's t does the normal.
-        freedom = max(count - 1, 1)
-        self._widening = np.sqrt(count / generator.chisquare(freedom, RESAMPLES))
+
+    def _widened(self, bar: float) -> float:
+        """With few blocks the spread is itself uncertain: Student's t for a normal deviate."""
+        freedom = max(len(self._houses) - 1, 1)
+        return float(-stdtrit(freedom, ndtr(-bar)) * np.sqrt(1 + 1 / freedom))
 
     def means(self, totals: Floats) -> Floats:
         return np.asarray(totals.sum(axis=1) / self._houses.sum())
@@ -63,7 +67,8 @@ class Bootstrap:
         return self._resampled(totals, self._draws) - self.means(totals)[:, None]
 
     def intervals(self, totals: Floats) -> tuple[Floats, Floats]:
-        low, high = self.means(totals) + np.quantile(self._noise(totals) * self._widening, TAILS, 1)
+        widening = self._widened(ndtri(TAILS[1])) / ndtri(TAILS[1])
+        low, high = self.means(totals) + widening * np.quantile(self._noise(totals), TAILS, 1)
         return np.maximum(low, 0), high
 
     def tied_with_best(self, totals: Floats) -> NDArray[np.bool_]:
@@ -76,17 +81,27 @@ class Bootstrap:
         means, noise = self.means(totals), self._noise(totals)
         best = means.argmin()
         floor = ROUNDING * means[best] + np.finfo(float).tiny
-        lead = (means - means[best]) / ((noise - noise[best]).std(axis=1) + floor)
+        lead = self._standardised(totals - totals[best], floor)
         tied = np.ones(len(means), bool)
         while (count := tied.sum()) > 1:
-            if count > MAX_CONTENDERS:
-                bar = self._bonferroni(count * (count - 1))
+            if count > min(MAX_CONTENDERS, len(self._houses)):
+                bar = -ndtri((1 - CONFIDENCE) / (count * (count - 1)))
             else:
                 bar = self._largest_chance_difference(noise[tied], floor)
-            if not (tied & (lead > bar + ROUNDING)).any():
+            losers = tied & (lead > self._widened(bar) + ROUNDING)
+            if not losers.any():
                 break
-            tied &= lead <= bar + ROUNDING
+            tied &= ~losers
         return tied
+
+    def _standardised(self, excess: Floats, floor: float) -> Floats:
+        versions = [excess]
+        if len(self._houses) >= MIN_BLOCKS_TO_CAP:
+            # One wild price makes a model's excess so uncertain that it would tie with anything.
+            # Capping its worst blocks can only flatter it, so losing even then is a fair loss.
+            versions.append(np.minimum(excess, np.maximum(-excess.min(axis=1, keepdims=True), 0)))
+        leads = [self.means(one) / (self._noise(one).std(axis=1) + floor) for one in versions]
+        return np.asarray(np.max(leads, axis=0))
 
     def _largest_chance_difference(self, noise: Floats, floor: float) -> float:
         largest = np.zeros(RESAMPLES)
@@ -94,11 +109,7 @@ class Bootstrap:
             differences = noise[model + 1 :] - noise[model]
             standardised = np.abs(differences) / (differences.std(axis=1, keepdims=True) + floor)
             np.maximum(largest, standardised.max(axis=0), out=largest)
-        return float(np.quantile(largest * self._widening, CONFIDENCE))
-
-    def _bonferroni(self, comparisons: int) -> float:
-        bar = NormalDist().inv_cdf(1 - (1 - CONFIDENCE) / comparisons)
-        return bar * float(np.quantile(self._widening, CONFIDENCE))
+        return float(np.quantile(largest, CONFIDENCE))
 
     def winner_error(self, totals: Floats) -> Estimate:
         """Pick the winner on each resample and score it on the houses left out of it.

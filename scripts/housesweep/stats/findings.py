@@ -22,6 +22,7 @@ class Row(BaseModel):
     axes: dict[str, Any]
     fit: str
     column: str
+    to_save: bool = False
     # Held-out metrics pool all folds; training scores and seconds are the mean of a fold.
     scores: dict[str, float]
     by_fold: dict[str, list[float]]
@@ -73,6 +74,11 @@ class Findings(BaseModel):
     @property
     def winner(self) -> Row:
         return self.ranked[0]
+
+    @property
+    def chosen(self) -> Row:
+        """The row whose prices will be used: the saved model, or else the winner."""
+        return next((row for row in self.ranked if row.to_save), self.winner)
 
     def leaderboard(self) -> pd.DataFrame:
         return pd.DataFrame(

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from housesweep.learning.kinds import Floats
-from housesweep.stats.ratios import cod, prb
+from housesweep.stats.ratios import cod, prb, within_10
 
 
 def mae(price: Floats, estimate: Floats) -> Floats:
@@ -50,5 +50,5 @@ def _mean(values: Floats) -> Floats:
 # Each of these is a column of the leaderboard.
 METRICS: dict[str, Callable[[Floats, Floats], Floats]] = {
     metric.__name__: metric
-    for metric in (mae, mse, rmse, rmsle, r2, mdape, mse_log, r2_log, cod, prb)
+    for metric in (mae, mse, rmse, rmsle, r2, mdape, within_10, mse_log, r2_log, cod, prb)
 }

@@ -1,4 +1,4 @@
-"""Draw the models side by side, and the errors of the best."""
+"""Draw the models side by side, and the errors of the chosen one."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -25,8 +25,8 @@ def _charts() -> Iterator[Chart]:
     yield from model_charts(
         findings, prices, lambda row: read_estimates(row.fit, row.column)[first], schema.target
     )
-    winner = findings.winner
-    estimates = read_estimates(winner.fit, winner.column)[first]
+    chosen = findings.chosen
+    estimates = read_estimates(chosen.fit, chosen.column)[first]
     yield ratio_chart(prices, estimates, schema.target)
     if schema.coordinates:
         places = read_sales(list(schema.coordinates)).to_numpy(float)[held_out["sale"]]

@@ -1,4 +1,4 @@
-"""Study the fairness of the winner's held-out prices."""
+"""Study the fairness of the chosen model's held-out prices."""
 
 from housesweep.files import write_csv
 from housesweep.plan import paths
@@ -10,9 +10,9 @@ from housesweep.tables.names import find_column
 
 
 def run(task: Task, threads: int) -> None:
-    winner = Findings.read(paths.FINDINGS).winner
-    held_out = read_held_out().assign(estimate=read_estimates(winner.fit, winner.column))
-    # With repeats a sale has several prices; their mean would be a better model than the winner.
+    chosen = Findings.read(paths.FINDINGS).chosen
+    held_out = read_held_out().assign(estimate=read_estimates(chosen.fit, chosen.column))
+    # With repeats a sale has several prices; their mean would be a better model than that.
     held_out = held_out.drop_duplicates("sale")
     by = None
     if task.spec["by"]:

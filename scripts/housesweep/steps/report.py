@@ -45,7 +45,7 @@ def run(task: Task, threads: int) -> None:
         validations=_json(paths.VALIDATIONS) if "revalidate" in spec["has"] else None,
         pricing=_pricing(spec["pricing"], findings, schema),
         drivers=drivers,
-        misses=_worst_misses(findings.winner, schema, telling),
+        misses=_worst_misses(findings.chosen, schema, telling),
         ratios=_ratios(),
         measures=MEASURES,
         tier=TIER,
@@ -86,8 +86,8 @@ def _pricing(spec: dict[str, Any] | None, findings: Findings, schema: Schema) ->
     return pricing_summary(spec, findings, schema)
 
 
-def _worst_misses(winner: Row, schema: Schema, columns: list[str]) -> list[dict[str, Any]]:
-    sales = read_held_out().assign(estimate=read_estimates(winner.fit, winner.column))
+def _worst_misses(chosen: Row, schema: Schema, columns: list[str]) -> list[dict[str, Any]]:
+    sales = read_held_out().assign(estimate=read_estimates(chosen.fit, chosen.column))
     sales = sales.drop_duplicates("sale")
     sales["miss"] = np.abs(np.log(sales["estimate"] / sales["price"]))
     worst = sales.nlargest(WORST_MISSES, "miss")

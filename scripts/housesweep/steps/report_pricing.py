@@ -17,7 +17,7 @@ from housesweep.tables.schema import Schema
 
 
 def pricing_summary(spec: dict[str, Any], findings: Findings, schema: Schema) -> dict[str, Any]:
-    row = next(row for row in findings.ranked if [row.fit, row.column] in spec["rows"])
+    row = findings.chosen
     weights = FitFile.read(paths.fit_file(row.fit)).spec.get("weights", {})
     members = [
         (r, weights[r.model])

@@ -20,10 +20,8 @@ from housesweep.steps.stored import read_folds, read_held_out, read_sales, read_
 def run(task: Task, threads: int) -> None:
     schema, folds, held_out = read_schema(), list(read_folds()), read_held_out()
     sales = read_sales()
-    if "rows" in task.spec:
-        ranked = Findings.read(paths.FINDINGS).ranked
-        row = next(row for row in ranked if [row.fit, row.column] in task.spec["rows"])
-        made = assemble_study_model(row, sales, schema, folds)
+    if "blend" not in task.spec:
+        made = assemble_study_model(Findings.read(paths.FINDINGS).chosen, sales, schema, folds)
     else:
         made = assemble_blend(Path(task.spec["blend"]), task.spec["variants"], sales, schema, folds)
 
