@@ -29,12 +29,11 @@ class Filler(State):
 
     @classmethod
     def learn(cls, values: Array, is_category: list[bool]) -> Self:
-        cuts = np.linspace(0, 1, BINS + 1)[1:-1]
         edges = [
-            None if category else np.unique(np.nanquantile(_or_zero(column), cuts))
+            None if category else bin_edges(column)
             for column, category in zip(values.T, is_category, strict=True)
         ]
-        levels = [_levels(column, cut) for column, cut in zip(values.T, edges, strict=True)]
+        levels = [levels_of(column, cut) for column, cut in zip(values.T, edges, strict=True)]
         guides, fallback, doubt = [], [], []
         for at, category in enumerate(is_category):
             known = ~np.isnan(values[:, at])
@@ -55,7 +54,7 @@ class Filler(State):
         for at, guides in enumerate(self.guides):
             rows = np.flatnonzero(np.isnan(values[:, at]))
             for guide in guides if len(rows) else []:
-                level = _levels(values[rows, guide.column], self.edges[guide.column])
+                level = levels_of(values[rows, guide.column], self.edges[guide.column])
                 usual = np.append(guide.usual, np.nan)
                 filled[rows, at] = usual[np.minimum(level, len(guide.usual))]
                 rows = rows[np.isnan(filled[rows, at])]
@@ -63,11 +62,12 @@ class Filler(State):
         return filled
 
 
-def _or_zero(column: Array) -> Array:
-    return np.zeros(1) if np.isnan(column).all() else column
+def bin_edges(column: Array) -> Array:
+    known = column[~np.isnan(column)]
+    return np.unique(np.quantile(known, np.arange(1, BINS) / BINS)) if len(known) else known
 
 
-def _levels(column: Array, edges: Array | None) -> Array:
+def levels_of(column: Array, edges: Array | None) -> Array:
     """Category codes or bin numbers, with 0 for a blank."""
     level = column if edges is None else np.searchsorted(edges, column)
     return np.where(np.isnan(column), 0, level + 1).astype(np.int64)

@@ -10,15 +10,17 @@ from housesweep.pricing.state import Array, State
 
 FEW_CODES = 20
 SKEWED = 0.75
+WILD_SPANS = 5
+LARGEST = 1e30
 
 
 def as_numbers(cells: pd.Series) -> Array:
-    """Numbers as they are and dates as days since 1970, with NaN for anything else."""
+    """Numbers as they are, short of overflow, and dates as days since 1970. Blanks are NaN."""
     if cells.dtype.kind == "M":
         values = (cells.to_numpy("datetime64[s]") - np.datetime64(0, "s")) / np.timedelta64(1, "D")
     else:
         values = cells.to_numpy(np.float64, na_value=np.nan)
-    return np.where(np.isfinite(values), values, np.nan)
+    return np.asarray(np.clip(values, -LARGEST, LARGEST))
 
 
 class Number(State):
@@ -28,6 +30,8 @@ class Number(State):
     low: float
     median: float
     high: float
+    floor: float
+    ceiling: float
     log_unit: float | None = None
     centre: float = 0.0
     spread: float = 1.0
@@ -39,19 +43,35 @@ class Number(State):
         values = as_numbers(cells)
         values = values[~np.isnan(values)]
         distinct = np.unique(values)
-        column = cls(name=name, low=distinct[0], median=np.median(values), high=distinct[-1])
+        sample = values[evenly(len(values), 50_000)]
+        lower, median, upper = np.quantile(sample, [0.02, 0.5, 0.98], method="nearest")
+        # One mistyped value must not squeeze all the others together, nor 0 for "never" the years.
+        reach = WILD_SPANS * (upper - lower) or np.inf
+        floor, ceiling = max(distinct[0], lower - reach), min(distinct[-1], upper + reach)
+        never = len(distinct) > 2 and distinct[0] == 0 and distinct[1] > 4 * np.ptp(distinct[1:])
+        if never:
+            floor = distinct[1] - np.ptp(distinct[1:]) / 4
+        column = cls(
+            name=name,
+            low=distinct[0],
+            median=median,
+            high=distinct[-1],
+            floor=floor,
+            ceiling=ceiling,
+        )
         if len(distinct) <= FEW_CODES and len(values) >= 10 * len(distinct):
             column.codes = distinct.tolist() if (distinct == distinct.round()).all() else []
-        sample = values[evenly(len(values), 50_000)]
-        skew = np.mean(((sample - sample.mean()) / deviation(sample)) ** 3)
-        if column.low >= 0 and skew > SKEWED:
+        held = column.scale(sample)
+        skew = np.mean(((held - held.mean()) / deviation(held)) ** 3)
+        if lower >= 0 and not never and skew > SKEWED and ceiling > 0:
             column.log_unit = float(np.median(values[values > 0])) / 4
+            column.floor = max(floor, 0)
         scaled = column.scale(sample)
         column.centre, column.spread = float(scaled.mean()), float(deviation(scaled))
         return column
 
     def scale(self, values: Array) -> Array:
-        values = np.clip(values, self.low, self.high)
+        values = np.clip(values, self.floor, self.ceiling)
         if self.log_unit:
             values = np.arcsinh(values / self.log_unit)
         return (values - self.centre) / self.spread

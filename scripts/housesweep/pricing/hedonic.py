@@ -15,7 +15,10 @@ from housesweep.pricing.state import Array, State
 MOST_LEVELS = 1000
 """Over all categories. Those of a longer list get shrunk means of the residual instead."""
 RARE_LEVEL = 10
+PARTS = 10
 MOST_FITTED_SALES = 200_000
+"""For rows of the usual number of entries. The cost grows with the square of that."""
+USUAL_ENTRIES = 100
 
 
 @dataclass
@@ -39,16 +42,15 @@ class Hedonic(State):
     @classmethod
     def learn(cls, reader: Reader, inputs: Inputs, logs: Array) -> tuple[Self, Market, Effects]:
         """The model, the market, and each sale's effects as if its own price were unknown."""
-        cuts = np.linspace(0, 1, int(np.clip(len(logs) ** 0.28, 3, 16)))
-        cuts = np.sort(np.append(cuts, [0.01, 0.99]))
-        knots = [np.unique(np.quantile(c, cuts, method="nearest")) for c in inputs.numbers.T]
+        knots = [_knots(column) for column in inputs.numbers.T]
         model = cls(base=float(np.median(logs)), knots=knots, sizes=_joint_sizes(reader))
-        months = month_knots(inputs.days)
-        centre, unit = inputs.days.mean(), deviation(inputs.days)
-        rows = evenly(len(logs), MOST_FITTED_SALES)
+        days = np.minimum(inputs.days, reader.last_day)
+        months, centre, unit = month_knots(days), days.mean(), deviation(days)
+        width = max(1, (3 * len(knots) + len(model.sizes)) / USUAL_ENTRIES)
+        rows = evenly(len(logs), round(MOST_FITTED_SALES / width**2))
         fitted = Inputs(**{name: values[rows] for name, values in vars(inputs).items()})
         terms = [*model._terms(reader, fitted), _line(np.ones(len(rows)))]
-        terms += [_line((fitted.days - centre) / unit), _curve(fitted.days, months)]
+        terms += [_line((days[rows] - centre) / unit), _curve(days[rows], months)]
         fit = fit_ridge(terms, logs[rows] - model.base)
         *model.coefficients, offset, slope, levels = fit.coefficients
         levels = levels + slope * (months - centre) / unit
@@ -58,7 +60,7 @@ class Hedonic(State):
         effects.total[rows] -= fit.own_pull
         if reader.map:
             effects.place[rows] -= fit.own_pull_by_term[:, len(model.coefficients) - 1]
-        for term, at in enumerate(np.flatnonzero(model.sizes), 2 * len(knots)):
+        for term, at in enumerate(np.flatnonzero(model.sizes).tolist(), 2 * len(knots)):
             # A common level keeps one value: trees would read prices from slight differences.
             codes = fitted.codes[:, at]
             rare = np.bincount(codes)[codes] <= RARE_LEVEL
@@ -121,6 +123,17 @@ def _joint_sizes(reader: Reader) -> list[int]:
     return [int(size) for size in sizes]
 
 
+def _knots(values: Array) -> Array:
+    """At quantiles of the values above the least, which in many columns is a heap of zeros."""
+    least = values.min()
+    above = values[values > least]
+    if not len(above):
+        return np.array([least])
+    cuts = np.linspace(0, 1, int(np.clip(len(above) ** 0.28, 2, 16)))
+    cuts = np.append(cuts[1:], [0.01, 0.99])
+    return np.unique(np.append(np.quantile(above, cuts, method="nearest"), least))
+
+
 def _line(values: Array) -> Term:
     return Term(1, np.zeros((len(values), 1), np.int32), values[:, None])
 
@@ -135,7 +148,7 @@ def _curve(values: Array, knots: Array) -> Term:
 
 
 def _shrunk_means(codes: Array, residuals: Array, size: int) -> tuple[Array, Array]:
-    """Each level's mean residual, and for each sale the mean of the others at its level."""
+    """Each level's mean residual, and for each sale that of other sales at its level."""
     counts, sums = np.bincount(codes, minlength=size), np.bincount(codes, residuals, size)
     shared = counts > 1
     products = sums**2 - np.bincount(codes, residuals**2, size)
@@ -143,4 +156,8 @@ def _shrunk_means(codes: Array, residuals: Array, size: int) -> tuple[Array, Arr
     total = float(np.mean(residuals**2)) + 1e-12
     between = np.clip(between, total / 1000, 0.7 * total)
     prior = (total - between) / between
-    return sums / (counts + prior), (sums[codes] - residuals) / (counts[codes] - 1 + prior)
+    # Within a common level, trees would read each price from a mean that left out only that one.
+    part = codes * PARTS + np.random.default_rng(0).integers(0, PARTS, len(codes))
+    other_sums = sums[codes] - np.bincount(part, residuals)[part]
+    other_counts = counts[codes] - np.bincount(part)[part]
+    return sums / (counts + prior), other_sums / (other_counts + prior)

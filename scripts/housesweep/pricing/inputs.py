@@ -8,9 +8,10 @@ import pandas as pd
 
 from housesweep.pricing.blanks import Filler
 from housesweep.pricing.encoding import Category, Number, as_numbers
-from housesweep.pricing.market import MONTH
+from housesweep.pricing.market import MONTH, last_sale
 from housesweep.pricing.numerics import evenly
 from housesweep.pricing.places import Map
+from housesweep.pricing.selection import most_telling
 from housesweep.pricing.state import Array, State
 from housesweep.tables.schema import Schema
 
@@ -45,17 +46,16 @@ class Reader(State):
     def learn(cls, sales: pd.DataFrame, schema: Schema) -> Self:
         land = Map.learn(sales, schema)
         date = schema.date if schema.date and sales[schema.date].notna().any() else None
-        numbers: list[Number] = []
-        categories: list[Category] = []
+        columns: list[Number | Category] = []
         for column in schema.predictors:
-            cells = sales[column.name]
-            if column.name == date or (land and column.name in land.columns):
-                continue
-            if column.type == "category" and cells.notna().any():
-                categories.append(Category.learn(column.name, cells))
-            elif column.type != "category" and not np.isnan(as_numbers(cells)).all():
-                numbers.append(Number.learn(column.name, cells))
+            cells, placed = sales[column.name], land and column.name in land.columns
+            if column.name != date and not placed and cells.notna().any():
+                kind = Category if column.type == "category" else Number
+                columns.append(kind.learn(column.name, cells))
         sample = sales.iloc[evenly(len(sales), SAMPLE)]
+        columns = most_telling(columns, sample, np.log(sample[schema.target].to_numpy()))
+        numbers = [column for column in columns if isinstance(column, Number)]
+        categories = [column for column in columns if isinstance(column, Category)]
         values = _encode(sample, [*numbers, *categories], land)
         kinds = [False] * len(numbers) + [True] * len(categories)
         blanks = np.isnan(values[:, : len(kinds)]).sum(axis=0)
@@ -64,7 +64,7 @@ class Reader(State):
             categories=categories,
             map=land,
             date=date,
-            last_day=np.nanmax(as_numbers(sales[date])) if date else 0,
+            last_day=last_sale(as_numbers(sales[date])) if date else 0,
             often_blank=blanks >= max(10, 0.002 * len(sample)),
             filler=Filler.learn(values, kinds + ([False, False, True] if land else [])),
         )

@@ -13,6 +13,14 @@ TRIAL_MONTHS = 6
 DAMPINGS = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95)
 
 
+def last_sale(days: Array) -> float:
+    """The latest date, short of a very few that follow a gap of over a year: those are typos."""
+    days = np.sort(days[~np.isnan(days)])
+    latest = days[-2 - len(days) // 200 :]
+    gaps = np.flatnonzero(np.diff(latest) > 12 * MONTH + 1)
+    return float(latest[gaps[0] if len(gaps) else -1])
+
+
 def month_knots(days: Array) -> Array:
     """A day for each month of the sales, counted back from the last sale."""
     months = int(min(np.ceil((days.max() - days.min()) / MONTH), MOST_MONTHS))

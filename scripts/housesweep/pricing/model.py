@@ -76,7 +76,7 @@ class Model:
         def with_range(part: pd.DataFrame) -> Array:
             appraisal = self._pricer.appraise(part)
             logs, half_widths = appraisal.logs, self._saved.ranges.half_widths(appraisal)
-            return np.column_stack(np.exp([logs, logs - half_widths, logs + half_widths]))
+            return np.column_stack([np.exp(logs + side * half_widths) for side in (0, -1, 1)])
 
         prices = _by_chunk(with_range, table, threads).reshape(-1, 3).round(self._saved.decimals)
         flags, usable = flag_houses(table, unreadable, self._pricer.reader, self._pricer.market)

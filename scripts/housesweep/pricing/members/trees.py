@@ -74,9 +74,9 @@ class NeighbourTrees(State):
         trees, _ = _boost(
             np.hstack([features.house, features.around]),
             residuals,
-            by_size(sales, 300, 1000, 700),
+            by_size(sales, 300, 1000, 500),
             seed,
-            learning_rate=by_size(sales, 0.025, 0.05, 0.14),
+            learning_rate=by_size(sales, 0.025, 0.05, 0.18),
             alpha=0.8 * robust_spread(residuals),
             extra_trees=True,
         )
@@ -100,9 +100,9 @@ class KrigedTrees(State):
         trees, fitted = _boost(
             features.house,
             target,
-            by_size(sales, 800, 1000, 700),
+            by_size(sales, 800, 1000, 550),
             seed,
-            learning_rate=by_size(sales, 0.03, 0.04, 0.12),
+            learning_rate=by_size(sales, 0.03, 0.04, 0.15),
             alpha=by_size(sales, 3, 2, 4) * robust_spread(target - features.kriged),
             extra_trees=sales < 5000,
         )
