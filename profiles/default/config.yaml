@@ -12,5 +12,7 @@ keep-incomplete: true
 nolock: true
 # The default scheduler starts a solver whenever a core comes free.
 scheduler: greedy
+# Weighing every waiting job whenever one ends would make a big grid quadratic.
+scheduler-subsample: 200
 # The reason for a job lists every one of its inputs, which buries the progress.
 quiet: [reason]

@@ -39,6 +39,7 @@ class Shape:
     columns: int
     # The number of levels in each categorical column.
     levels: list[int]
+    is_guess: bool = False
 
     def cells(self, demand: dict[str, float]) -> float:
         cap = demand.get("levels", 1)
@@ -50,7 +51,7 @@ def table_shape(ingest: Task) -> Shape:
         return Shape(**json.loads(paths.SHAPE.read_bytes()))
     source = Path(ingest.sources[0])
     cells = source.stat().st_size * CELLS_PER_BYTE.get(source.suffix.lower(), 0.3)
-    return Shape(math.ceil(cells / GUESSED_COLUMNS), GUESSED_COLUMNS, [])
+    return Shape(math.ceil(cells / GUESSED_COLUMNS), GUESSED_COLUMNS, [], is_guess=True)
 
 
 def prepare_demand(recipe: Recipe, splits: int) -> dict[str, float]:

@@ -1,11 +1,13 @@
 """What the Snakefile sees: each rule's files and resources, and the hooks around a run."""
 
+import gc
+import inspect
 import shlex
 import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from housesweep.errors import reported
 from housesweep.plan import paths, upkeep, warm
@@ -28,13 +30,23 @@ from housesweep.plan.tasks import Task, load_tasks, save_tasks, task_key
 # Snakemake's objects; the package does not import it.
 Workflow = Any
 Wildcards = Any
+Answer = TypeVar("Answer")
+
+
+def _signed(function: Callable[..., Answer]) -> Callable[..., Answer]:
+    """Snakemake inspects a function twice for each job, which tells on a big grid."""
+    function.__signature__ = inspect.signature(function)  # type: ignore[attr-defined]
+    return function
 
 
 class Run:
     def __init__(self, workflow: Workflow) -> None:
+        # The graph of a big grid is millions of lasting objects, which need no frequent scans.
+        gc.set_threshold(100_000)
         self._workflow = workflow
         self._warm_server: subprocess.Popen[bytes] | None = None
         self._shape: Shape | None = None
+        self._is_running = False
         with reported():
             self.tasks = self._plan() if workflow.is_main_process else load_tasks()
         if workflow.is_main_process and workflow.nodes is None:
@@ -75,7 +87,7 @@ class Run:
                 self._workflow.execution_settings.keep_going = True
             return self._task(rule, wildcards).inputs
 
-        return files
+        return _signed(files)
 
     def outputs(self, rule: str) -> list[str]:
         return self.tasks[rule].products
@@ -87,30 +99,31 @@ class Run:
     def digest(self, rule: str) -> str:
         return self.tasks[rule].digest
 
-    def threads(self, rule: str) -> Callable[[Wildcards], int]:
-        return lambda wildcards: thread_count(self._task(rule, wildcards), self._table())
+    def threads(self, rule: str) -> Callable[..., int]:
+        return _signed(lambda wildcards: thread_count(self._task(rule, wildcards), self._table()))
 
-    def resources(self, rule: str) -> dict[str, Callable[..., int]]:
-        return {
-            # The Slurm profile allows one turn at a time, as the plugin runs a group's jobs.
-            "turn": lambda wildcards: 1,
-            "mem_mb": lambda wildcards, threads, attempt: memory_mb(
-                self._task(rule, wildcards), self._table(), threads, attempt
-            ),
-            "runtime": lambda wildcards, attempt: runtime_minutes(
-                self._task(rule, wildcards), self._table(), attempt
-            ),
-        }
+    def resources(self, rule: str) -> dict[str, object]:
+        def memory(wildcards: Wildcards, threads: int, attempt: int) -> int:
+            return memory_mb(self._task(rule, wildcards), self._table(), threads, attempt)
 
-    def priority(self, rule: str) -> Callable[[Wildcards], float]:
+        def minutes(wildcards: Wildcards, attempt: int) -> int:
+            return runtime_minutes(self._task(rule, wildcards), self._table(), attempt)
+
+        # The Slurm profile allows one turn at a time, as the plugin runs a group's jobs.
+        return {"mem_mb": _signed(memory), "runtime": _signed(minutes), "turn": 1}
+
+    def priority(self, rule: str) -> Callable[..., float]:
         """Long jobs first, so that no core waits for one at the end."""
-        return lambda wildcards: priority(self._task(rule, wildcards))
+        return _signed(lambda wildcards: priority(self._task(rule, wildcards)))
 
-    def group(self, rule: str) -> Callable[[Wildcards], str | None]:
+    def group(self, rule: str) -> Callable[..., str | None]:
         """On a cluster, short jobs share a submission."""
-        return lambda wildcards: (
-            f"short_{rule}" if is_short(self._task(rule, wildcards), self._table()) else None
-        )
+
+        def name(wildcards: Wildcards) -> str | None:
+            shares = self._workflow.nodes and is_short(self._task(rule, wildcards), self._table())
+            return f"short_{rule}" if shares else None
+
+        return _signed(name)
 
     def command(self, rule: str, wildcard: str | None = None) -> str:
         # The name `python` would mean another interpreter unless the environment is active.
@@ -123,10 +136,9 @@ class Run:
 
     def _table(self) -> Shape:
         """Snakemake asks again just before each job, by when the true shape is known."""
-        ingest = self.tasks["ingest"]
-        if self._shape is None and ingest.is_done:
-            self._shape = table_shape(ingest)
-        return self._shape or table_shape(ingest)
+        if self._shape is None or (self._is_running and self._shape.is_guess):
+            self._shape = table_shape(self.tasks["ingest"])
+        return self._shape
 
     def on_start(self) -> None:
         dag = self._workflow.dag_settings
@@ -134,6 +146,7 @@ class Run:
             self._lock = upkeep.lock_results()
             upkeep.begin_run(self.tasks.values(), forced=bool(dag.forceall or dag.forcerun))
             save_tasks(self.tasks.values())
+        self._is_running = True
         if self._workflow.local_exec:
             self._warm_server = warm.start_server()
 
