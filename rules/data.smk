@@ -7,8 +7,6 @@ rule ingest:
     threads: RUN.threads("ingest")
     resources:
         **RUN.resources("ingest"),
-    params:
-        RUN.digest("ingest"),
     message:
         "Reading the sales"
     shell:
@@ -23,8 +21,6 @@ rule split:
     threads: RUN.threads("split")
     resources:
         **RUN.resources("split"),
-    params:
-        RUN.digest("split"),
     message:
         "Choosing the folds"
     shell:
@@ -62,8 +58,6 @@ if RUN.has("check_columns"):
         threads: RUN.threads("check_columns")
         resources:
             **RUN.resources("check_columns"),
-        params:
-            RUN.digest("check_columns"),
         message:
             "Checking the columns that later jobs need"
         shell:

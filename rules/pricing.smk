@@ -56,8 +56,6 @@ if RUN.has("save_model"):
         threads: RUN.threads("save_model")
         resources:
             **RUN.resources("save_model"),
-        params:
-            RUN.digest("save_model"),
         message:
             "Calibrating the ranges and saving the model"
         shell:
@@ -76,8 +74,6 @@ if RUN.has("price"):
         threads: RUN.threads("price")
         resources:
             **RUN.resources("price"),
-        params:
-            RUN.digest("price"),
         message:
             "Pricing the houses"
         shell:

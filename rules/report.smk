@@ -6,8 +6,6 @@ rule data_figures:
     threads: RUN.threads("data_figures")
     resources:
         **RUN.resources("data_figures"),
-    params:
-        RUN.digest("data_figures"),
     message:
         "Drawing the sales"
     shell:
@@ -22,8 +20,6 @@ rule study_figures:
     threads: RUN.threads("study_figures")
     resources:
         **RUN.resources("study_figures"),
-    params:
-        RUN.digest("study_figures"),
     message:
         "Drawing the studies"
     shell:
@@ -38,8 +34,6 @@ rule model_figures:
     threads: RUN.threads("model_figures")
     resources:
         **RUN.resources("model_figures"),
-    params:
-        RUN.digest("model_figures"),
     message:
         "Drawing the models' errors"
     shell:
@@ -56,8 +50,6 @@ if RUN.has("pricing_figures"):
         threads: RUN.threads("pricing_figures")
         resources:
             **RUN.resources("pricing_figures"),
-        params:
-            RUN.digest("pricing_figures"),
         message:
             "Drawing the market and what drives prices"
         shell:
@@ -72,8 +64,6 @@ rule report:
     threads: RUN.threads("report")
     resources:
         **RUN.resources("report"),
-    params:
-        RUN.digest("report"),
     message:
         "Writing the report"
     shell:

@@ -6,8 +6,6 @@ rule leaderboard:
     threads: RUN.threads("leaderboard")
     resources:
         **RUN.resources("leaderboard"),
-    params:
-        RUN.digest("leaderboard"),
     message:
         "Scoring and comparing the fits"
     shell:
@@ -24,8 +22,6 @@ if RUN.has("claims"):
         threads: RUN.threads("claims")
         resources:
             **RUN.resources("claims"),
-        params:
-            RUN.digest("claims"),
         message:
             "Judging the published claims"
         shell:
@@ -42,8 +38,6 @@ if RUN.has("revalidate"):
         threads: RUN.threads("revalidate")
         resources:
             **RUN.resources("revalidate"),
-        params:
-            RUN.digest("revalidate"),
         message:
             "Scoring the best model under each kind of validation"
         shell:
@@ -58,8 +52,6 @@ rule ratio_study:
     threads: RUN.threads("ratio_study")
     resources:
         **RUN.resources("ratio_study"),
-    params:
-        RUN.digest("ratio_study"),
     message:
         "Studying the ratios of estimate to price"
     shell:
@@ -76,8 +68,6 @@ if RUN.has("drivers"):
         threads: RUN.threads("drivers")
         resources:
             **RUN.resources("drivers"),
-        params:
-            RUN.digest("drivers"),
         message:
             "Measuring what drives prices"
         shell:

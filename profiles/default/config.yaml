@@ -4,7 +4,7 @@
 keep-going: true
 # Each result's name or stamp carries a digest of all that it depends on. Snakemake's own record
 # of code and inputs would only refit after a reinstall or a move.
-rerun-triggers: [mtime, params]
+rerun-triggers: [mtime]
 # Outputs are written atomically, so whatever exists after a crash is whole.
 ignore-incomplete: true
 keep-incomplete: true

@@ -81,6 +81,12 @@ def test_a_changed_setting_refits_what_depends_on_it(project, change):
     assert not set(board["fit"]) & set(project.leaderboard()["fit"])
 
 
+def test_a_stale_file_that_is_asked_for_by_name_is_rebuilt(project):
+    project.write_config(studies={"depth": STUDIES["depth"]})
+    assert jobs(project.run("results/leaderboard.csv")) == {"leaderboard": 1}
+    assert set(project.leaderboard()["model"]) == {"tree"}
+
+
 def test_an_older_file_is_noticed_and_going_back_fits_nothing(project):
     before, board = project.fits(), project.leaderboard()
     project.write_sales(small_sales(seed=1))

@@ -81,13 +81,20 @@ class Run:
 
     def inputs(self, rule: str) -> Callable[[Wildcards], list[str]]:
         def files(wildcards: Wildcards) -> list[str]:
-            # Snakemake does not pass keep-going on to a cluster's group, where one failed fit
-            # would stop the rest. This is the first moment at which the setting exists.
-            if not self._workflow.is_main_process:
-                self._workflow.execution_settings.keep_going = True
-            return self._task(rule, wildcards).inputs
+            task = self._task(rule, wildcards)
+            self._steer_snakemake(task)
+            return task.inputs
 
         return _signed(files)
+
+    def _steer_snakemake(self, task: Task) -> None:
+        """Its graph and settings do not exist until it asks for a job's inputs."""
+        if not self._workflow.is_main_process:
+            # It does not pass this on to a cluster's group, where one failure would stop the rest.
+            self._workflow.execution_settings.keep_going = True
+        elif task.stamp and not Path(task.stamp).exists():
+            # Asked for one file by name, it would not notice that the file's stamp is missing.
+            self._workflow.dag.forcefiles.add(task.stamp)
 
     def outputs(self, rule: str) -> list[str]:
         return self.tasks[rule].products
@@ -95,9 +102,6 @@ class Run:
     def variant_pattern(self) -> list[str]:
         splits = next(len(task.outputs) for task in self.tasks.values() if task.rule == "prepare")
         return list(map(str, paths.variant_files("{recipe}", "{version}", splits)))
-
-    def digest(self, rule: str) -> str:
-        return self.tasks[rule].digest
 
     def threads(self, rule: str) -> Callable[..., int]:
         return _signed(lambda wildcards: thread_count(self._task(rule, wildcards), self._table()))
