@@ -7,7 +7,8 @@ from pathlib import Path
 from housesweep.errors import UserError, nearest_choice
 from housesweep.plan import paths
 from housesweep.plan.config import Config, SavedRow
-from housesweep.plan.graph import Graph
+from housesweep.plan.graph import Graph, existing_file
+from housesweep.plan.resources import guessed_cells
 from housesweep.plan.studies import Cell, slug
 from housesweep.plan.tasks import Task
 
@@ -57,7 +58,7 @@ def add_portfolio(
             {"model": member, "seed": config.seed},
             variants,
             _fit_files(member, ".parquet", ".zip"),
-            demand={"bytes": 40, "row_bytes": 1000, "mb": 100, "seconds": cost * len(splits)},
+            demand={"bytes": 40, "row_bytes": 1000, "mb": 300, "seconds": cost * len(splits)},
         )
         for member, cost in MEMBERS.items()
     }
@@ -101,13 +102,14 @@ def add_model(graph: Graph, config: Config) -> None:
     outputs = [paths.MODEL, paths.LAST_FOLD_MODEL, paths.HELD_OUT, paths.MARKET]
     model = graph.add("save_model", spec, after, outputs, demand={"bytes": 60, "seconds": 3})
     if config.pricing.houses:
+        houses = existing_file(Path(config.pricing.houses))
         graph.add(
             "price",
             {"settings": config.houses_settings},
             [model, graph.tasks["check_columns"]],
             [paths.PRICED],
-            sources=[Path(config.pricing.houses)],
-            demand={"threads": 2, "mb": 500, "seconds": 5},
+            sources=[houses],
+            demand={"threads": 2, "mb": 200 + 60 * guessed_cells(houses) / 1e6, "seconds": 5},
         )
 
 

@@ -46,11 +46,14 @@ class Shape:
         return self.rows * (self.columns + sum(min(n, cap) - 1 for n in self.levels))
 
 
+def guessed_cells(source: Path) -> float:
+    return source.stat().st_size * CELLS_PER_BYTE.get(source.suffix.lower(), 0.3)
+
+
 def table_shape(ingest: Task) -> Shape:
     if ingest.is_done:
         return Shape(**json.loads(paths.SHAPE.read_bytes()))
-    source = Path(ingest.sources[0])
-    cells = source.stat().st_size * CELLS_PER_BYTE.get(source.suffix.lower(), 0.3)
+    cells = guessed_cells(Path(ingest.sources[0]))
     return Shape(math.ceil(cells / GUESSED_COLUMNS), GUESSED_COLUMNS, [], is_guess=True)
 
 

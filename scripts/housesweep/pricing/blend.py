@@ -27,6 +27,8 @@ PARTS = 5
 def blend_weights(members: list[str], misses: Array, sales: int) -> Array:
     """Non-negative and summing to 1. `misses` has each member's errors in log price."""
     prior = np.array([by_size(sales, *PRIOR[name]) for name in members])
+    # The kernel alone has no hedonic model to fall back on where sales are very few.
+    prior[np.array(members) == "kernel"] *= min(1, sales / 1000)
     prior /= prior.sum()
     if len(misses) < 2:
         return prior

@@ -36,13 +36,13 @@ class Number(State):
     centre: float = 0.0
     spread: float = 1.0
     codes: list[float] = []
-    """Every value, if there are so few that they may be codes."""
+    """Every value, if they are so few and so often repeated that they may be codes."""
 
     @classmethod
     def learn(cls, name: str, cells: pd.Series) -> Self:
         values = as_numbers(cells)
         values = values[~np.isnan(values)]
-        distinct = np.unique(values)
+        distinct, counts = np.unique(values, return_counts=True)
         sample = values[evenly(len(values), 50_000)]
         lower, median, upper = np.quantile(sample, [0.02, 0.5, 0.98], method="nearest")
         # One mistyped value must not squeeze all the others together, nor 0 for "never" the years.
@@ -59,7 +59,7 @@ class Number(State):
             floor=floor,
             ceiling=ceiling,
         )
-        if len(distinct) <= FEW_CODES and len(values) >= 10 * len(distinct):
+        if len(distinct) <= FEW_CODES and np.median(counts) >= 5:
             column.codes = distinct.tolist() if (distinct == distinct.round()).all() else []
         held = column.scale(sample)
         skew = np.mean(((held - held.mean()) / deviation(held)) ** 3)

@@ -55,7 +55,8 @@ class Ranges(State):
         ranges = cls(scaler=scaler, coefficients=coefficients, drift=drift)
         scores = np.sort(np.abs(misses) / ranges.half_widths(held_out))
         rank = int(np.ceil((len(scores) + 1) * COVERAGE))
-        ranges.factor = float(scores[min(rank, len(scores)) - 1])
+        # With under nine sales not even the worst miss is enough, so go beyond it.
+        ranges.factor = float(scores[min(rank, len(scores)) - 1]) * max(1, rank / len(scores))
         return ranges
 
     def half_widths(self, appraisal: Appraisal) -> Array:
