@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from project import ingested, small_sales
 
 from housesweep.errors import UserError
 from housesweep.learning.fitting import FitSpec, fit_fold
@@ -8,6 +7,7 @@ from housesweep.learning.folds import Fold
 from housesweep.learning.variants import make_variant
 from housesweep.plan.catalogue import MODELS, model_entry
 from housesweep.plan.config import Recipe
+from project import ingested, small_sales
 
 FOLD = Fold(np.arange(240), np.arange(240, 300))
 
@@ -93,3 +93,20 @@ def test_wild_estimates_are_clipped_and_counted(typed, target):
 def test_a_library_error_names_the_setting(typed):
     with pytest.raises(UserError, match=r"tree \(max_depth=-1\) raised .*max_depth"):
         fit(typed, "tree", {"max_depth": -1})
+
+
+@pytest.mark.parametrize(
+    ("alias", "name", "value"),
+    [
+        ("eta", "learning_rate", 0.5),
+        ("max_leaves", "num_leaves", 2),
+        ("min_data", "min_child_samples", 3),
+    ],
+)
+def test_lightgbms_aliases_take_effect(typed, alias, name, value):
+    by_alias, by_name, default = (
+        fit(typed, "lightgbm", params).prices["price"]
+        for params in ({alias: value}, {name: value}, {})
+    )
+    np.testing.assert_array_equal(by_alias, by_name)
+    assert (by_alias != default).any()

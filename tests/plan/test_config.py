@@ -1,7 +1,9 @@
+import os
+import re
+import sys
 from pathlib import Path
 
 import pytest
-from project import Project
 
 from housesweep.errors import UserError
 from housesweep.plan.build import build
@@ -9,6 +11,7 @@ from housesweep.plan.load import load_config
 from housesweep.plan.parameters import check_parameters
 from housesweep.plan.paths import workflow_folder
 from housesweep.plan.studies import expand
+from project import Project
 
 CONFIG = Path("config.yaml")
 
@@ -40,6 +43,8 @@ def fit_names(project, **sections):
         ({"data": {"path": "sale.csv", "target": "price"}}, ["sale.csv", "'sales.csv'"]),
         ({"data": {"path": "sales.csv"}}, ["data.target is missing"]),
         ({"pricing": {"house": "x.csv"}}, ["pricing.house", "'houses'"]),
+        ({"recipes": {}}, ["recipes is empty"]),
+        (study(search={"draws": 1, "space": {"a": {0.1: None}}}), ["low is missing"]),
         ({"studies": {}}, ["nothing to run"]),
         (study(models=["xgbost"]), ["xgbost", "'xgboost'"]),
         (study(models=["nowhere.Model"]), ["nowhere"]),
@@ -154,3 +159,56 @@ def test_claims_are_judged_only_on_the_papers_data(project, monkeypatch):
     assert "claims" not in build(load_config(CONFIG))
     monkeypatch.chdir(workflow_folder())
     assert "claims" in build(load_config(CONFIG))
+
+
+def test_codes_in_the_data_section_stay_as_typed(project):
+    data = "data: {path: a, target: b, day_first: no, ignore: [010, on], keep: {z: [02134, 1.10]}}"
+    CONFIG.write_text(f"{data}\npricing:\n")
+    loaded = load_config(CONFIG).data
+    assert (loaded.ignore, loaded.keep["z"].values) == (["010", "on"], ["02134", "1.10"])
+    assert loaded.day_first is False
+
+
+def test_an_override_can_unset_a_value_or_turn_pricing_off(project):
+    project.write_config(pricing={})
+    config = load_config(CONFIG, overrides={"data": {"id": "null"}, "pricing": "false"})
+    assert (config.data.id, config.pricing) == (None, None)
+
+
+def test_a_validation_key_that_the_method_ignores_refits_nothing(project):
+    before = fit_names(project)
+    assert before == fit_names(project, validation={"folds": 3, "area": "town", "test_share": 0.1})
+
+
+def test_long_and_non_latin_recipe_names_stay_apart(project):
+    long = "x" * 200
+    recipes = {"простой": {}, "логарифм": {"target": "log"}, long + "a": {}, long + "b": {}}
+    names = fit_names(project, recipes=recipes, **study(models=["xgboost"]))
+    assert len(names) == 4
+    assert all(".trees-100." in name and len(name) < 150 for name in names)
+
+
+@pytest.mark.parametrize("on_path", [False, True])
+def test_a_projects_own_regressor_is_stale_when_what_it_imports_changes(project, on_path):
+    (project.folder / "mine.py").write_text(
+        "from sklearn.svm import SVR as Model\nfrom helper import SIZE\n"
+    )
+    project.write_config(**study(models=["mine.Model"]))
+    if on_path:
+        project.environment["PYTHONPATH"] = os.pathsep.join([str(project.folder), *sys.path])
+    names = set()
+    for size in (1, 2):
+        (project.folder / "helper.py").write_text(f"SIZE = {size}\n")
+        names |= set(re.findall(r"Fitting (\S+)", project.run("-n")))
+    assert len(names) == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--configfile", "nope.yaml"], "no nope.yaml"),
+        (["--config", "a.b=4"], "cannot take 'a.b=4'"),
+    ],
+)
+def test_a_mistake_on_the_command_line_is_named(project, arguments, message):
+    assert message in project.run(*arguments, fails=True)

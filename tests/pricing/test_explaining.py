@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from housesweep.pricing.comparables import find_comparables, latest_own_sale, offsets
+from housesweep.pricing.comparables import find_comparables, is_own_sale, latest_own_sale, offsets
 from housesweep.pricing.factors import factors_of
 from housesweep.pricing.importance import importances, price_curve
 from housesweep.pricing.shapley import shapley
@@ -57,13 +57,23 @@ def test_comparables_are_near_alike_and_never_the_house_itself(typed):
     neighbour = house.assign(id="next door", area=house["area"] + 5, lat=house["lat"] + 1e-4)
     sales = pd.concat([sales, resold, twin_without_id, neighbour, neighbour], ignore_index=True)
 
-    found = sales.iloc[find_comparables(sales, house, schema, leverage)]
+    found = sales.iloc[
+        find_comparables(sales, is_own_sale(sales, house, schema), house, schema, leverage)
+    ]
     assert found["id"].iloc[0] == "next door"
     assert found["id"].nunique() == 5
     assert not {house["id"].iloc[0], "other"} & set(found["id"])
     distances = [np.hypot(*offsets(table, house, schema).T) for table in (found, sales)]
     assert distances[0][0] == pytest.approx(0.0111, rel=0.01)
     assert distances[0].max() < np.median(distances[1]) / 2
+
+
+def test_an_identical_flat_sold_on_another_day_is_not_the_house_itself(typed):
+    sales, schema = typed
+    flat = sales[7:8].assign(id="new", sold=pd.Timestamp("2030-01-01"))
+    assert not is_own_sale(sales, flat, schema).any()
+    assert not is_own_sale(sales, flat.drop(columns="sold"), schema).any()
+    assert np.flatnonzero(is_own_sale(sales, flat.drop(columns=["sold", "id"]), schema)) == [7]
 
 
 def test_an_id_shared_by_chance_is_not_called_the_houses_own_sale(typed):

@@ -11,7 +11,8 @@ import time
 import pandas as pd
 import psutil
 import pytest
-from project import Project
+
+from project import CONFIG, Project
 
 STUDIES = {
     "depth": {"models": ["tree"], "grid": {"max_depth": [2, 3, 4, 5]}},
@@ -151,4 +152,9 @@ def test_a_failed_run_keeps_the_last_good_model(tmp_path):
     assert "last model that was saved in full" in project.run(fails=True)
     assert not (project.results / "priced.csv").exists()
     assert (project.results / "model.zip").read_bytes() == model
+    assert (project.results / "previous/model.zip").read_bytes() == model
+
+    project.write_config(**CONFIG, pricing=False)
+    assert "Model:" not in project.score()
+    assert not (project.results / "model.zip").exists()
     assert (project.results / "previous/model.zip").read_bytes() == model

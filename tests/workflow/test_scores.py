@@ -160,6 +160,7 @@ def test_the_winner_is_scored_under_each_validation_on_request(tmp_path):
 @pytest.mark.parametrize(
     ("sections", "message"),
     [
+        ({"validation": {"area": "twon"}}, "validation.area: the table has no column 'twon'"),
         ({"report": {"ratios_by": "twon"}}, "no column 'twon'. The nearest is 'town'"),
         ({"pricing": {"houses": "houses.csv"}}, "houses.csv has no column 'rooms'"),
     ],
@@ -167,5 +168,5 @@ def test_the_winner_is_scored_under_each_validation_on_request(tmp_path):
 def test_a_column_that_a_late_job_needs_is_missed_early(tmp_path, sections, message):
     project = Project(tmp_path, **sections)
     small_sales().drop(columns="rooms").to_csv(tmp_path / "houses.csv", index=False)
-    assert message in project.run("--until", "check_columns", fails=True)
+    assert message in project.run(fails=True)
     assert not project.fits()

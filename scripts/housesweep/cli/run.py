@@ -10,8 +10,11 @@ Only what is stale is run, on all cores unless told. Further arguments go to Sna
 
 import argparse
 import os
+import re
 import sys
+from pathlib import Path
 
+from housesweep.errors import UserError
 from housesweep.plan.paths import workflow_folder
 
 CHOOSES_CORES = ("-j", "-c", "--jobs", "--cores", "--profile", "--executor")
@@ -22,9 +25,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    _check_config_arguments(args.snakemake)
     told = any(argument.startswith(CHOOSES_CORES) for argument in args.snakemake)
     cores = [] if told else ["--cores=all"]
     snakefile = f"--snakefile={workflow_folder() / 'Snakefile'}"
     command = [sys.executable, "-P", "-m", "snakemake", *cores, snakefile, *args.snakemake]
     # Replacing this process lets Ctrl-C and kill reach Snakemake itself.
     os.execv(sys.executable, command)
+
+
+def _check_config_arguments(arguments: list[str]) -> None:
+    """Snakemake answers these two mistakes with a traceback."""
+    parser = argparse.ArgumentParser("housesweep run", add_help=False, allow_abbrev=False)
+    parser.add_argument("--configfile", "--configfiles", nargs="+", type=Path, default=[])
+    parser.add_argument("--config", "-C", nargs="*", default=[])
+    given, _ = parser.parse_known_args(arguments)
+    if given.configfile:
+        from housesweep.plan.load import read_yaml
+
+        for file in given.configfile:
+            read_yaml(file)
+    for entry in given.config:
+        if not re.match(r"\w+=", entry):
+            raise UserError(
+                f"--config cannot take '{entry}'. Write it as seed=1, or for a key inside a "
+                "section as 'validation={folds: 4}'."
+            )

@@ -34,6 +34,11 @@ class FitSpec:
     def of(cls, spec: dict[str, Any]) -> Self:
         return cls(**{field.name: spec[field.name] for field in fields(cls)})
 
+    @classmethod
+    def of_column(cls, spec: dict[str, Any], column: str) -> Self:
+        """For fitting one row of the leaderboard again, without the other tree counts."""
+        return cls.of(spec | {"trees": [n for n in spec["trees"] if price_column(n) == column]})
+
     def make_learner(self, native_categories: list[bool], threads: int) -> Learner:
         return learner_class(self.learner)(
             estimator_class(self.estimator),

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from housesweep.errors import UserError, nearest_choice
+from housesweep.errors import UserError
 from housesweep.plan.config import Validation
+from housesweep.tables.names import find_column
 from housesweep.tables.schema import Schema
 
 Positions = NDArray[np.int64]
@@ -132,11 +133,7 @@ def _rolling_origin(dates: pd.Series, validation: Validation) -> tuple[list[Fold
 
 def _areas(sales: pd.DataFrame, schema: Schema, validation: Validation) -> Positions:
     if validation.area:
-        by_folded = {name.strip().casefold(): name for name in sales.columns}
-        column = by_folded.get(validation.area.strip().casefold())
-        if column is None:
-            hint = nearest_choice(validation.area, sales.columns)
-            raise UserError(f"validation.area: there is no column '{validation.area}'. {hint}")
+        column = find_column(validation.area, sales.columns, "validation.area: the table")
         areas = pd.factorize(sales[column], use_na_sentinel=False)[0]
     else:
         assert schema.coordinates

@@ -39,7 +39,7 @@ def build(config: Config) -> dict[str, Task]:
     )
     split = graph.add(
         "split",
-        {"validation": config.validation.model_dump(exclude={"compare"}), "seed": config.seed},
+        {"validation": config.validation.used_by(config.validation.method), "seed": config.seed},
         after=[ingest],
         outputs=[paths.FOLDS],
     )

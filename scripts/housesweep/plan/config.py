@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
-from housesweep.plan.data_config import Data, FileSettings, Section
+from housesweep.plan.data_config import Data, FileSettings, Section, listed
 
 MAX_SPLITS = 200
 WORDS = {"none": None, "null": None, "true": True, "false": False}
@@ -22,10 +22,6 @@ def typed(value: JsonValue) -> JsonValue:
     if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", value, re.IGNORECASE):
         return float(value)
     return WORDS.get(value.lower(), value)
-
-
-def listed(value: object) -> object:
-    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def filled(value: object) -> object:
@@ -51,6 +47,16 @@ class Validation(Section):
     @property
     def splits(self) -> int:
         return self.repeats * (1 if self.method == "holdout" else self.folds)
+
+    def used_by(self, method: Method) -> dict[str, Any]:
+        """Only the keys that a method reads, so that the others make no fit stale."""
+        keys = {
+            "kfold": {"folds", "repeats"},
+            "holdout": {"repeats", "test_share"},
+            "time": {"folds", "test_share"},
+            "area": {"folds", "repeats", "area"},
+        }
+        return self.model_dump(include=keys[method]) | {"method": method}
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:
@@ -94,7 +100,9 @@ class Choice(Section):
 
 
 def _dimension(value: object) -> Range | Choice:
-    return Range(**value) if isinstance(value, dict) else Choice.model_validate({"values": value})
+    if isinstance(value, dict):
+        return Range.model_validate(value)
+    return Choice.model_validate({"values": value})
 
 
 class Search(Section):
@@ -140,6 +148,10 @@ class Pricing(FileSettings):
     model: Annotated[SavedRow | None, BeforeValidator(_saved_row)] = None
 
 
+def _unless_false(value: object) -> object:
+    return None if str(value).lower() == "false" else filled(value)
+
+
 class Report(Section):
     ratios_by: str | None = None
 
@@ -148,9 +160,11 @@ class Config(Section):
     data: Data
     validation: Annotated[Validation, BeforeValidator(filled)] = Validation()
     seed: int = Field(0, ge=0, lt=2**31)
-    recipes: dict[str, Annotated[Recipe, BeforeValidator(filled)]] = {"default": Recipe()}
+    recipes: dict[str, Annotated[Recipe, BeforeValidator(filled)]] = Field(
+        {"default": Recipe()}, min_length=1
+    )
     studies: Annotated[dict[str, Study], BeforeValidator(filled)] = {}
-    pricing: Annotated[Pricing | None, BeforeValidator(filled)] = None
+    pricing: Annotated[Pricing | None, BeforeValidator(_unless_false)] = None
     report: Annotated[Report, BeforeValidator(filled)] = Report()
     claims: str | None = None
 

@@ -21,7 +21,7 @@ def _as_text(value: object) -> object:
     return str(value) if isinstance(value, bool | datetime.date) else value
 
 
-def _as_list(value: object) -> object:
+def listed(value: object) -> object:
     return value if isinstance(value, list | tuple) else [] if value is None else [value]
 
 
@@ -30,7 +30,7 @@ def _as_rule(value: object) -> object:
 
 
 Text = Annotated[str, BeforeValidator(_as_text)]
-Texts = Annotated[list[Text], BeforeValidator(_as_list)]
+Texts = Annotated[list[Text], BeforeValidator(listed)]
 
 
 class Section(BaseModel):

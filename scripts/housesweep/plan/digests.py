@@ -72,9 +72,11 @@ def estimator_versions(import_path: str) -> dict[str, str]:
     module = import_path.rpartition(".")[0]
     package = module.partition(".")[0]
     spec = util.find_spec(package)
+    # Whether Python finds the project's own modules depends on how Snakemake was started.
+    origin = Path(spec.origin).resolve() if spec and spec.origin else None
+    if _source_file(module, Path.cwd()) and origin in (None, _source_file(package, Path.cwd())):
+        return code_versions(module, Path.cwd())
     if spec is None:
-        if _source_file(module, Path.cwd()):
-            return code_versions(module, Path.cwd())
         raise UserError(f"cannot import {import_path}: install the package '{package}' first.")
     folders = spec.submodule_search_locations or []
     files = [file for folder in folders for file in sorted(Path(folder).rglob("*.py"))]

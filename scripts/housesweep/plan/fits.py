@@ -109,11 +109,12 @@ def _add_fit(
         else estimator_versions(entry.estimator),
     }
     words = [cell.recipe, cell.model, *(f"{name}-{value}" for name, value in params.items())]
+    stem = slug(".".join(words))
     if trees:
-        words.append("trees-" + "-to-".join(map(str, sorted({trees[0], trees[-1]}))))
+        stem += ".trees-" + "-to-".join(map(str, sorted({trees[0], trees[-1]})))
 
     def naming(digest: str) -> tuple[str, list[Path]]:
-        name = f"{slug('.'.join(words))}.{digest}"
+        name = f"{stem}.{digest}"
         return name, [paths.fit_file(name)]
 
     recipe = Recipe.model_construct(**variant.spec["recipe"])

@@ -28,13 +28,37 @@ class _Loader(yaml.SafeLoader):
             seen.add(str(key.value))
         return super().construct_mapping(node, deep)
 
+    def construct_document(self, node: yaml.Node) -> Any:
+        for key, section in node.value if isinstance(node, yaml.MappingNode) else []:
+            if key.value == "data":
+                _keep_as_typed(section)
+        return super().construct_document(node)
+
+
+def _keep_as_typed(node: yaml.Node) -> None:
+    """Names and codes are text: to YAML, the postcode 02134 is the octal number 1116."""
+    if isinstance(node, yaml.ScalarNode):
+        if not node.tag.endswith((":null", ":merge")):
+            node.tag = "tag:yaml.org,2002:str"
+        return
+    for item in node.value:
+        for child in item if isinstance(item, tuple) else [item]:
+            _keep_as_typed(child)
+
 
 def load_config(*files: Path, overrides: Mapping[str, Any] | None = None) -> Config:
     """Later files, and then the overrides, are merged into the first."""
     raw: dict[str, Any] = {}
-    for layer in [*map(read_yaml, files), overrides or {}]:
+    for layer in [*map(read_yaml, files), _unset_nulls(overrides or {})]:
         raw = _merged(raw, layer)
     return validated(Config, raw, source=", ".join(map(str, files)))
+
+
+def _unset_nulls(value: Any) -> Any:
+    """`--config` hands over `null` as text."""
+    if isinstance(value, Mapping):
+        return {key: _unset_nulls(item) for key, item in value.items()}
+    return None if value in ("null", "None") else value
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
@@ -50,6 +74,8 @@ def read_yaml(path: Path) -> dict[str, Any]:
         raise UserError(f"{path}, line {line}: {error.problem}.") from error
     except yaml.YAMLError as error:
         raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except ValueError as error:
+        raise UserError(f"{path} has an impossible date ({error}). Put it in quotes.") from error
     if not isinstance(raw, dict):
         raise UserError(f"{path} must hold sections such as 'data:' and 'studies:'.")
     return raw

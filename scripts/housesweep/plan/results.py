@@ -13,11 +13,16 @@ from housesweep.plan.tasks import Task
 
 
 def add_column_check(graph: Graph, config: Config) -> None:
-    """No fit depends on it, since a change to what it checks must not make them stale."""
     houses = [Path(config.pricing.houses)] if config.pricing and config.pricing.houses else []
-    if houses or config.report.ratios_by:
-        spec = {"ratios_by": config.report.ratios_by, "settings": config.houses_settings}
-        graph.add("check_columns", spec, [graph.tasks["ingest"]], [], sources=houses)
+    named = {"report.ratios_by": config.report.ratios_by, "validation.area": config.validation.area}
+    columns = {key: column for key, column in named.items() if column}
+    if not houses and not columns:
+        return
+    spec = {"columns": columns, "settings": config.houses_settings}
+    check = graph.add("check_columns", spec, [graph.tasks["ingest"]], [], sources=houses)
+    # Fits that are all still to come wait for it, but a change to it must make none stale.
+    if not (split := graph.tasks["split"]).is_done:
+        split.inputs += check.products
 
 
 def add_claims(graph: Graph, config: Config, cells: list[Cell], variants: dict[str, Task]) -> None:
@@ -47,11 +52,10 @@ def add_revalidation(graph: Graph, config: Config, fits: list[Task]) -> None:
         return
     if not fits:
         raise UserError("validation.compare scores the best model of the studies. Add a study.")
-    shared = config.validation.model_dump(include={"folds", "area"})
     methods = [method for method in config.possible_methods if method != "holdout"]
     spec = {
         "studies": sorted(config.studies),
-        "validations": [shared | {"method": method} for method in methods],
+        "validations": [config.validation.used_by(method) for method in methods],
     }
     # The winner is not known yet, so ask for enough to refit the dearest of them.
     names = {name for fit in fits for name in fit.demand}
@@ -70,6 +74,6 @@ def add_drivers(graph: Graph, config: Config) -> None:
 def add_ratio_study(graph: Graph, config: Config) -> None:
     spec = {"by": config.report.ratios_by or config.validation.area}
     after = [graph.tasks["leaderboard"]]
-    if config.report.ratios_by:
+    if spec["by"]:
         after.append(graph.tasks["check_columns"])
     graph.add("ratio_study", spec, after, [paths.RATIO_STUDY])

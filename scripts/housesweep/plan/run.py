@@ -158,10 +158,10 @@ class Run:
         warm.stop_server(self._warm_server)
         with reported():
             upkeep.finish_run(self.tasks.values())
-            print(success_summary())
+            print(success_summary(self.tasks.values()))
 
     def on_error(self) -> None:
         warm.stop_server(self._warm_server)
         with reported():
-            upkeep.restore_model()
+            upkeep.restore_model(self.tasks.values())
             print(failure_summary(), file=sys.stderr)

@@ -13,9 +13,11 @@ from typing import Any
 from housesweep.errors import UserError, nearest_choice
 from housesweep.plan.catalogue import model_entry
 from housesweep.plan.config import Choice, Config, Range, Recipe, Search, Study
+from housesweep.plan.digests import digest
 from housesweep.plan.load import validated
 
 MAX_SETTINGS = 20_000
+SLUG_LENGTH = 100
 ALL_STEPS = "as written"
 # A small search space runs out of new settings; stop looking after this many tries a draw.
 TRIES_PER_DRAW = 20
@@ -39,8 +41,12 @@ class Cell:
 
 
 def slug(text: str) -> str:
+    """A name for a file. A digest stands in for what is too long, or not in Latin letters."""
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
-    return re.sub(r"[^a-z0-9._-]+", "-", plain.lower()).strip(".-")[:90] or "unnamed"
+    plain = re.sub(r"[^a-z0-9._-]+", "-", plain.lower()).strip(".-")
+    if 0 < len(plain) <= SLUG_LENGTH and text.isascii():
+        return plain
+    return f"{plain[:SLUG_LENGTH]}-{digest(text)[:6]}".lstrip("-")
 
 
 def expand(config: Config) -> tuple[list[Cell], dict[str, Recipe]]:

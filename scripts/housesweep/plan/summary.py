@@ -3,17 +3,21 @@
 import csv
 import itertools
 import json
+from collections.abc import Iterable
+from pathlib import Path
 
 from housesweep.plan import paths
 from housesweep.plan.studies import describe
+from housesweep.plan.tasks import Task
 
 TOP_ROWS = 8
 LISTED_FAILURES = 10
 LABEL_WIDTH = 70
 
 
-def success_summary() -> str:
-    if not paths.LEADERBOARD.exists():
+def success_summary(tasks: Iterable[Task]) -> str:
+    current = {Path(file) for task in tasks if task.stamp and task.is_done for file in task.outputs}
+    if paths.LEADERBOARD not in current:
         return ""
     with paths.LEADERBOARD.open(encoding="utf-8", newline="") as file:
         top = list(itertools.islice(csv.DictReader(file), TOP_ROWS))
@@ -31,7 +35,7 @@ def success_summary() -> str:
         "Prices": paths.PRICED,
         "Report": paths.REPORT,
     }
-    lines += ["", *(f"{name}: {path.resolve()}" for name, path in files.items() if path.exists())]
+    lines += ["", *(f"{name}: {path.resolve()}" for name, path in files.items() if path in current)]
     return "\n".join(lines)
 
 

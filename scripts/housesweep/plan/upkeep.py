@@ -40,6 +40,8 @@ def begin_run(tasks: Iterable[Task], forced: bool) -> None:
         partial.unlink(missing_ok=True)
     if paths.MODEL.exists():
         _copy(paths.MODEL, LAST_GOOD_MODEL)
+        if not _saves_model(tasks):
+            paths.MODEL.unlink()
     _retire_stale_outputs(tasks)
     if forced:
         shutil.rmtree(paths.RESCUE, ignore_errors=True)
@@ -52,13 +54,12 @@ def begin_run(tasks: Iterable[Task], forced: bool) -> None:
 def _retire_stale_outputs(tasks: list[Task]) -> None:
     """Move what no longer matches the config to previous/, so that a typo loses nothing."""
     current = {task.stamp for task in tasks}
-    planned = {output for task in tasks for output in task.outputs}
     for stamp in paths.STAMPS.glob("*"):
         if str(stamp) in current:
             continue
         for file in map(Path, stamped_files(stamp)):
             # The model stays in use until its successor is ready.
-            if file.exists() and not (file == paths.MODEL and str(file) in planned):
+            if file.exists() and file != paths.MODEL:
                 retired = paths.PREVIOUS / file.relative_to(paths.RESULTS)
                 retired.parent.mkdir(parents=True, exist_ok=True)
                 file.replace(retired)
@@ -86,9 +87,14 @@ def unplanned_files(tasks: Iterable[Task]) -> list[Path]:
     return sorted(file for file in named if file.is_file() and str(file) not in planned)
 
 
-def restore_model() -> None:
-    if LAST_GOOD_MODEL.exists() and not paths.MODEL.exists():
+def restore_model(tasks: Iterable[Task]) -> None:
+    """Snakemake deletes the model before the job that is to replace it."""
+    if _saves_model(tasks) and LAST_GOOD_MODEL.exists() and not paths.MODEL.exists():
         _copy(LAST_GOOD_MODEL, paths.MODEL)
+
+
+def _saves_model(tasks: Iterable[Task]) -> bool:
+    return any(str(paths.MODEL) in task.outputs for task in tasks)
 
 
 def shelter(task: Task) -> None:

@@ -34,16 +34,19 @@ def offsets(sales: pd.DataFrame, house: pd.DataFrame, schema: Schema) -> Array:
 
 
 def is_own_sale(sales: pd.DataFrame, house: pd.DataFrame, schema: Schema) -> Array:
-    """The same id, or a twin in every column, which without ids is all there is to go by."""
-    own = np.zeros(len(sales), dtype=bool)
+    """The same id, or a twin in every column that no date (or else no id) tells apart.
+
+    `house` has its own date, if any, not the valuation date.
+    """
     twins = np.arange(len(sales))
     for column in schema.predictors:
         if column.name != schema.date:
             twins = twins[~differs(sales[[column.name]].iloc[twins], house, (column.name,))]
-    own[twins] = True
-    if schema.id and schema.id in house and house[schema.id].notna().all():
-        own |= ~differs(sales, house, (schema.id,))
-    return own
+    known = [n for n in (schema.date, schema.id) if n and n in house and house[n].notna().all()]
+    if known:
+        twins = twins[~differs(sales.iloc[twins], house, (known[0],))]
+    own = np.isin(np.arange(len(sales)), twins)
+    return own | ~differs(sales, house, (known[-1],)) if schema.id in known else own
 
 
 def latest_own_sale(
@@ -62,11 +65,15 @@ def latest_own_sale(
 
 
 def find_comparables(
-    sales: pd.DataFrame, house: pd.DataFrame, schema: Schema, leverage: dict[Factor, float]
+    sales: pd.DataFrame,
+    own: Array,
+    house: pd.DataFrame,
+    schema: Schema,
+    leverage: dict[Factor, float],
 ) -> Array:
-    """Positions in `sales`, most alike first, with no property twice."""
+    """Positions in `sales`, most alike first, with no property twice and none of `own`."""
     distance = np.hypot(*offsets(sales, house, schema).T)
-    pool = np.flatnonzero(~is_own_sale(sales, house, schema))
+    pool = np.flatnonzero(~own)
     if np.isfinite(distance).any():
         pool = pool[np.argsort(distance[pool], kind="stable")[:NEAREST_SALES]]
     candidates = sales.iloc[pool]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from housesweep.errors import UserError
-from housesweep.pricing.comparables import find_comparables, latest_own_sale, offsets
+from housesweep.pricing.comparables import find_comparables, is_own_sale, latest_own_sale, offsets
 from housesweep.pricing.factors import Factor, factors_of
 from housesweep.pricing.model import Day, Model
 from housesweep.pricing.shapley import shapley
@@ -57,7 +57,7 @@ def gather_evidence(model: Model, houses: Houses, position: int, as_of: Day = No
     background = _spread_by_price(sales, schema.target, BUDGET // (2 * len(factors)))
     shares = shapley(model.estimate, house, background, factors)
     leverage = dict(zip(factors, shares.leverage.tolist(), strict=True))
-    chosen = find_comparables(sales, house, schema, leverage)
+    chosen = find_comparables(sales, is_own_sale(sales, one.table, schema), house, schema, leverage)
     comparables, all_offsets = sales.iloc[chosen], offsets(sales, house, schema)
     moved = comparables[schema.target].to_numpy()
     if schema.date:

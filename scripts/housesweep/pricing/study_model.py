@@ -12,7 +12,6 @@ from housesweep.learning.folds import Fold
 from housesweep.learning.variants import make_variant
 from housesweep.plan import paths
 from housesweep.plan.config import Recipe
-from housesweep.plan.fits import price_column
 from housesweep.plan.studies import describe
 from housesweep.pricing.assembly import Assembly
 from housesweep.pricing.hedonic import Hedonic
@@ -28,8 +27,7 @@ def assemble_study_model(
     row: Row, sales: pd.DataFrame, schema: Schema, folds: list[Fold]
 ) -> Assembly:
     fit = FitFile.read(paths.fit_file(row.fit))
-    trees = [count for count in fit.spec["trees"] if price_column(count) == row.column]
-    spec, recipe = FitSpec.of(fit.spec | {"trees": trees}), Recipe(**fit.spec["recipe"])
+    spec, recipe = FitSpec.of_column(fit.spec, row.column), Recipe(**fit.spec["recipe"])
     held_out = [
         plain_appraisal(
             np.log(estimates.to_numpy()),

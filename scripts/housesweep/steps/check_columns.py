@@ -9,8 +9,8 @@ from housesweep.tables.names import find_column
 
 def run(task: Task, threads: int) -> None:
     schema = read_schema()
-    if by := task.spec["ratios_by"]:
-        find_column(by, [column.name for column in schema.columns], "report.ratios_by: the table")
+    for key, name in task.spec["columns"].items():
+        find_column(name, [column.name for column in schema.columns], f"{key}: the table")
     for houses in task.sources:
         needed = [column.name for column in schema.predictors]
         check_houses(houses, schema, FileSettings(**task.spec["settings"]), needed)

@@ -13,7 +13,6 @@ from housesweep.learning.folds import make_folds
 from housesweep.learning.variants import make_variant
 from housesweep.plan import paths
 from housesweep.plan.config import Recipe, Validation
-from housesweep.plan.fits import price_column
 from housesweep.plan.tasks import Task
 from housesweep.stats.bootstrap import Bootstrap, error_totals, pooled_blocks
 from housesweep.stats.findings import Findings, Row
@@ -37,8 +36,7 @@ def run(task: Task, threads: int) -> None:
 
 def _scores(row: Row, validation: Validation, threads: int) -> dict[str, float]:
     stored = FitFile.read(paths.fit_file(row.fit)).spec
-    trees = [count for count in stored["trees"] if price_column(count) == row.column]
-    spec, recipe = FitSpec.of(stored | {"trees": trees}), Recipe(**stored["recipe"])
+    spec, recipe = FitSpec.of_column(stored, row.column), Recipe(**stored["recipe"])
     sales, schema = read_sales(), read_schema()
     folds = make_folds(sales, schema, validation, spec.seed)
     variants = (make_variant(sales, schema, fold, recipe, spec.seed) for fold in folds)

@@ -67,6 +67,7 @@ def _parse(arguments: list[str]) -> tuple[int, str]:
 def _run(task: Task, threads: int) -> None:
     if upkeep.rescue(task):
         return
+    upkeep.restore_model([task])
     step = importlib.import_module(f"housesweep.steps.{task.rule}")
     # A step returns the files that only it could name, such as figures that depend on the data.
     further: list[Path] = step.run(task, threads) or []

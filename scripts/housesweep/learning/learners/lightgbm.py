@@ -10,6 +10,18 @@ from housesweep.learning.learners.plain import Learner, TreeTimer
 
 
 class LightGBM(Learner):
+    def __post_init__(self) -> None:
+        # Given as an alias, such as eta, a value would lose to the estimator's own default.
+        names = Learner.parameter_names(self.estimator_class)
+        own = {
+            alias: name
+            for aliases in _ConfigAliases._get_all_param_aliases().values()
+            for name in set(names).intersection(aliases)
+            for alias in aliases
+        }
+        self.params = {own.get(name, name): value for name, value in self.params.items()}
+        super().__post_init__()
+
     @classmethod
     def parameter_names(cls, estimator_class: Any) -> list[str]:
         # The library lists its native parameters nowhere else, and ignores unknown ones.

@@ -10,7 +10,7 @@ from housesweep.learning.learners.plain import Learner, TreeTimer
 
 # The library's parameters that its scikit-learn class only passes through.
 NATIVE_PARAMETERS = """
-    alpha eta lambda min_split_loss seed updater refresh_leaf process_type max_cached_hist_node
+    alpha eta lambda min_split_loss updater refresh_leaf process_type max_cached_hist_node
     sample_type normalize_type rate_drop one_drop skip_drop feature_selector top_k
     tweedie_variance_power huber_slope quantile_alpha seed_per_iteration
 """
