@@ -110,3 +110,10 @@ def test_help_and_ingest_import_nothing_heavy() -> None:
         "assert not {'scipy', 'sklearn'} & set(sys.modules)\n"
     )
     assert subprocess.run([sys.executable, "-c", probe], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(("day", "method"), [(None, "kfold"), ("2031-01-01", "time")])
+def test_validation_matches_the_dates_of_the_houses(day: str | None, method: str) -> None:
+    houses = sales()[::3].drop(columns="price")
+    (houses.assign(sold=day) if day else houses).to_csv("houses.csv", index=False)
+    assert init("--houses", "houses.csv").validation.method == method

@@ -1,12 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from project import ingested, small_sales
 from sklearn.model_selection import RepeatedKFold, ShuffleSplit
 
 from housesweep.errors import UserError
 from housesweep.learning.folds import make_folds
 from housesweep.plan.config import Validation
+from project import ingested, small_sales
 
 LOCATED = {"date": "sold", "latitude": "lat", "longitude": "lon"}
 

@@ -7,9 +7,9 @@ import sys
 import sysconfig
 
 import pytest
-from project import small_sales
 
 from housesweep.plan.paths import workflow_folder
+from project import small_sales
 
 SHIPPED = ("scripts", "rules", "profiles", "envs", "Snakefile", "pyproject.toml", "README.md")
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}

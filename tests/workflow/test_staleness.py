@@ -4,9 +4,9 @@ import os
 import shutil
 
 import pytest
-from project import Project, jobs, small_sales
 
 from housesweep.plan.paths import PACKAGE, workflow_folder
+from project import Project, jobs, small_sales
 
 STUDIES = {
     "depth": {"models": ["tree"], "grid": {"max_depth": [2, 4]}},

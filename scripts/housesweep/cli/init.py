@@ -98,11 +98,11 @@ def run(args: argparse.Namespace) -> None:
     guessed = propose_roles(table, data)
     data = resolve_names(table, data.model_copy(update=guessed))
     ingested = ingest_table(table, data)
-    schema = ingested.schema
+    schema, houses = ingested.schema, None
     if args.houses is not None:
         needed = [column.name for column in schema.predictors]
         try:
-            read_houses(args.houses, schema, data.for_other_file(), needed)
+            houses = read_houses(args.houses, schema, data.for_other_file(), needed).table
         except MissingColumnsError as error:
             raise UserError(
                 f"{error} Or leave a column that is unknown before a sale out of the model, with "
@@ -114,7 +114,7 @@ def run(args: argparse.Namespace) -> None:
         for path in PROFILES
         if args.force or not path.exists()
     }
-    files |= {SNAKEFILE: STUB_SNAKEFILE, CONFIG: config_text(data, ingested, args.houses)}
+    files |= {SNAKEFILE: STUB_SNAKEFILE, CONFIG: config_text(data, ingested, args.houses, houses)}
     for path, text in files.items():
         write_text(text, path)
     print(summary(data, ingested, guessed))

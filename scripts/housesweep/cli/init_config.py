@@ -2,6 +2,7 @@
 
 import math
 
+import pandas as pd
 import yaml
 
 from housesweep.errors import UserError
@@ -40,7 +41,9 @@ studies:  # each is models x recipes x grid; parameters have their libraries' na
 """
 
 
-def config_text(data: Data, ingested: Ingested, houses: str | None) -> str:
+def config_text(
+    data: Data, ingested: Ingested, houses_path: str | None, houses: pd.DataFrame | None
+) -> str:
     sales = len(ingested.sales)
     small = sales <= FOREST_UP_TO
     studies = STUDIES.format(
@@ -52,10 +55,10 @@ def config_text(data: Data, ingested: Ingested, houses: str | None) -> str:
     sections = [
         "# Edit this file, then `housesweep run` again: only what changed is refitted.\n"
         + _data(data),
-        _validation(data, ingested) + "seed: 0\n",
+        _validation(data, ingested, houses) + "seed: 0\n",
         RECIPES + (FOREST_RECIPE if small else ""),
         studies + (FOREST_STUDY if small else ""),
-        _pricing(houses),
+        _pricing(houses_path),
     ]
     return "\n".join(sections)
 
@@ -88,10 +91,12 @@ def _data(data: Data) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _validation(data: Data, ingested: Ingested) -> str:
+def _validation(data: Data, ingested: Ingested, houses: pd.DataFrame | None) -> str:
     folds = 3 if len(ingested.sales) > FEWER_FOLDS_ABOVE else 5
     method, meaning = "kfold", "Each model is scored on sales that were held out at random."
-    if data.date is not None:
+    if _lie_among_the_sales(houses, ingested):
+        meaning += "\n# The houses are dated among the sales. To price later ones, use `time`."
+    elif data.date is not None:
         try:
             make_folds(ingested.sales, ingested.schema, Validation(method="time", folds=folds), 0)
             method, meaning = "time", "Each model is scored on sales later than it learned from."
@@ -101,6 +106,16 @@ def _validation(data: Data, ingested: Ingested) -> str:
         f"# {meaning}\n"
         f"validation: {{method: {method}, folds: {folds}}}  # kfold, time, area or holdout\n"
     )
+
+
+def _lie_among_the_sales(houses: pd.DataFrame | None, ingested: Ingested) -> bool:
+    """Then pricing them needs no forecast, and validation in time would overstate the error."""
+    date = ingested.schema.date
+    if houses is None or date is None or date not in houses:
+        return False
+    dates, sold = houses[date], ingested.sales[date]
+    within, latest = (dates <= sold.max()).mean(), (dates >= sold.quantile(0.7)).mean()
+    return bool(within >= 0.9 and latest <= 0.5)
 
 
 def _pricing(houses: str | None) -> str:
