@@ -39,7 +39,7 @@ if RUN.has("revalidate"):
         resources:
             **RUN.resources("revalidate"),
         message:
-            "Scoring the best model under each kind of validation"
+            "Scoring the chosen model under each kind of validation"
         shell:
             RUN.command("revalidate")
 

@@ -146,15 +146,27 @@ def test_another_configfile_replaces_the_folders_own(tmp_path):
     assert jobs(project.run("-n", "--configfile", "other.yaml"))["fit"] == 2
 
 
-def test_the_winner_is_scored_under_each_validation_on_request(tmp_path):
+@pytest.mark.parametrize("pricing", [False, {}])
+def test_the_winner_is_scored_under_each_validation_on_request(tmp_path, pricing):
     roles = {"date": "sold", "latitude": "lat", "longitude": "lon"}
-    project = Project(tmp_path, small_sales(200, located=True), validation={"compare": True})
+    validation = {"compare": True, "folds": 2, "test_share": 0.4}
+    project = Project(
+        tmp_path, small_sales(200, located=True), validation=validation, pricing=pricing
+    )
     project.write_config(data=project.config["data"] | roles)
     project.run("--until", "revalidate")
     results = json.loads((project.results / "validations.json").read_text())["results"]
     errors = {result["method"]: result["mae"] for result in results}
     assert list(errors) == ["kfold", "time", "area"]
-    assert errors["time"] == pytest.approx(project.leaderboard()["mae"][0])
+
+    def scored():
+        board = project.leaderboard()
+        return board["mae"][0] if pricing is False else board.set_index("model")["mae"]["blend"]
+
+    assert errors["time"] == pytest.approx(scored())
+    project.write_config(validation={"method": "kfold", "folds": 2})
+    project.score()
+    assert errors["kfold"] == pytest.approx(scored())
 
 
 @pytest.mark.parametrize(

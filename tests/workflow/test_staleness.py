@@ -81,6 +81,14 @@ def test_a_changed_setting_refits_what_depends_on_it(project, change):
     assert not set(board["fit"]) & set(project.leaderboard()["fit"])
 
 
+def test_a_deleted_variant_is_made_again_for_a_new_fit_alone(project):
+    before = project.fits()
+    next(project.results.glob("variants/onehot/fold-1.*")).unlink()
+    project.write_config(studies=STUDIES | {"linear": {"models": ["ridge"]}})
+    project.score()
+    assert new_fits(project, before) == 1
+
+
 def test_a_stale_file_that_is_asked_for_by_name_is_rebuilt(project):
     project.write_config(studies={"depth": STUDIES["depth"]})
     assert jobs(project.run("results/leaderboard.csv")) == {"leaderboard": 1}

@@ -50,6 +50,11 @@ class Folds:
         """The rows that every fit prices, in the order in which it stores them."""
         return self.table[self.table["held_out"]].drop(columns="held_out").reset_index(drop=True)
 
+    def priced(self, prices: pd.Series) -> pd.DataFrame:
+        """The same rows, each with its true `price`."""
+        held_out = self.held_out
+        return held_out.assign(price=prices.to_numpy()[held_out["sale"]])
+
 
 def make_folds(sales: pd.DataFrame, schema: Schema, validation: Validation, seed: int) -> Folds:
     if validation.method == "time":

@@ -56,7 +56,7 @@ def build(config: Config) -> dict[str, Task]:
     )
     add_model(graph, config)
     add_claims(graph, config, cells, variants)
-    add_revalidation(graph, config, fits)
+    add_revalidation(graph, config, [*fits, *members])
     add_ratio_study(graph, config)
     add_drivers(graph, config)
     add_report(graph, config)

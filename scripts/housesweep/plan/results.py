@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from housesweep.errors import UserError
 from housesweep.plan import paths
 from housesweep.plan.claims_file import ClaimsFile
 from housesweep.plan.config import Config
 from housesweep.plan.digests import file_digest
 from housesweep.plan.graph import Graph, existing_file
+from housesweep.plan.pricing import MEMBERS
 from housesweep.plan.studies import Cell
 from housesweep.plan.tasks import Task
 
@@ -50,17 +50,17 @@ def add_claims(graph: Graph, config: Config, cells: list[Cell], variants: dict[s
 def add_revalidation(graph: Graph, config: Config, fits: list[Task]) -> None:
     if not config.validation.compare:
         return
-    if not fits:
-        raise UserError("validation.compare scores the best model of the studies. Add a study.")
     methods = [method for method in config.possible_methods if method != "holdout"]
     spec = {
-        "studies": sorted(config.studies),
         "validations": [config.validation.used_by(method) for method in methods],
+        "scored_already": config.validation.method,
+        "seed": config.seed,
     }
     # The winner is not known yet, so ask for enough to refit the dearest of them.
     names = {name for fit in fits for name in fit.demand}
     demand = {name: max(fit.demand.get(name, 0) for fit in fits) for name in names}
-    demand |= {"seconds": demand["seconds"] * len(methods), "bytes": demand["bytes"] * 3}
+    repeated = len(methods) * (len(MEMBERS) if config.pricing else 1)
+    demand |= {"seconds": demand["seconds"] * repeated, "bytes": demand["bytes"] * 4}
     graph.add("revalidate", spec, [graph.tasks["leaderboard"]], [paths.VALIDATIONS], demand=demand)
 
 

@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -37,6 +38,13 @@ def _signed(function: Callable[..., Answer]) -> Callable[..., Answer]:
     """Snakemake inspects a function twice for each job, which tells on a big grid."""
     function.__signature__ = inspect.signature(function)  # type: ignore[attr-defined]
     return function
+
+
+@cache
+def _standing_for(folds: tuple[str, ...]) -> list[str]:
+    """A variant's last fold is written last, so on a big grid it spares tracking the others."""
+    has_gap = Path(folds[-1]).exists() and not all(Path(fold).exists() for fold in folds)
+    return list(folds if has_gap else folds[-1:])
 
 
 class Run:
@@ -83,7 +91,7 @@ class Run:
         def files(wildcards: Wildcards) -> list[str]:
             task = self._task(rule, wildcards)
             self._steer_snakemake(task)
-            return task.inputs
+            return _standing_for(tuple(task.inputs)) if rule == "fit" else task.inputs
 
         return _signed(files)
 

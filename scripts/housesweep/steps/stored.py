@@ -24,8 +24,8 @@ def read_folds() -> Folds:
 
 def read_held_out() -> pd.DataFrame:
     """The `fold`, `sale`, `block` and true `price` of each row that the fits price."""
-    target, held_out = read_schema().target, read_folds().held_out
-    return held_out.assign(price=read_sales([target])[target].to_numpy()[held_out["sale"]])
+    target = read_schema().target
+    return read_folds().priced(read_sales([target])[target])
 
 
 def read_estimates(fit: str, column: str) -> Floats:
