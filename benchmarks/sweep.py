@@ -1,6 +1,6 @@
 """Run one grid through a cold `housesweep run` and through GridSearchCV, and compare.
 
-    python benchmarks/sweep.py GRID.yaml data/ames/train.csv
+    python benchmarks/sweep.py benchmarks/sweep.yaml data/ames/train.csv
 
 The grid is a config.yaml with k-fold validation, whose recipes use only `missing: mean` or
 `drop_columns`, and `categories: onehot` or `drop`.

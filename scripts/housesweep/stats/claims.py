@@ -18,6 +18,7 @@ from housesweep.stats.metrics import METRICS
 REPRODUCED, WITHIN_NOISE, NOT_REPRODUCED = "reproduced", "within noise", "not reproduced"
 NOT_MEASURED = "not measured"
 DRAWS = 4000
+DECIMALS = 9
 MIDDLE_HALF = (0.25, 0.75)
 
 
@@ -122,9 +123,10 @@ class Judge:
         judgements = []
         for claimed, rival in pairs:
             lead, draws = self._difference(rival, claimed)
-            low, high = np.quantile(draws, [tail, 1 - tail])
+            # The last binary digits must not decide between two models that are the same.
+            low, high = np.quantile(draws, [tail, 1 - tail]).round(DECIMALS)
             verdict = REPRODUCED if low > 0 else NOT_REPRODUCED if high < 0 else WITHIN_NOISE
-            judgements.append(Judgement(_gap_name(rival, claimed), lead, low, high, verdict))
+            judgements.append(Judgement(_gap_name(rival, claimed), round(lead, DECIMALS), low, high, verdict))
         severity = [NOT_REPRODUCED, WITHIN_NOISE, REPRODUCED]
         return min(judgements, key=lambda one: (severity.index(one.verdict), one.measured))
 
