@@ -2,6 +2,7 @@
 
 import gc
 import inspect
+import logging
 import shlex
 import subprocess
 import sys
@@ -51,6 +52,8 @@ class Run:
     def __init__(self, workflow: Workflow) -> None:
         # The graph of a big grid is millions of lasting objects, which need no frequent scans.
         gc.set_threshold(100_000)
+        # On a full disk, each line that Snakemake could not log would print a traceback.
+        logging.raiseExceptions = False
         self._workflow = workflow
         self._warm_server: subprocess.Popen[bytes] | None = None
         self._shape: Shape | None = None

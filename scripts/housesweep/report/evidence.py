@@ -17,7 +17,7 @@ from housesweep.report.markup import render
 
 MAIN_LINES = 12
 COMPARED_COLUMNS = 10
-UNKNOWN = "not known"
+BLANK = "blank"
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def _day(day: pd.Timestamp) -> str:
 
 def _cell(value: Any) -> str:
     if pd.isna(value):
-        return UNKNOWN
+        return BLANK
     if isinstance(value, pd.Timestamp):
         return _day(value)
     # A four-digit number may be a year, which takes no thousands mark.
@@ -104,7 +104,7 @@ def _cell(value: Any) -> str:
 def _value(house: pd.DataFrame, factor: Factor) -> str:
     cells = [house[name].iloc[0] for name in factor.columns]
     if factor.kind == "location":
-        return UNKNOWN if pd.isna(cells).any() else "where it stands"
+        return BLANK if pd.isna(cells).any() else "where it stands"
     return _cell(cells[0])
 
 
@@ -113,7 +113,7 @@ def _typical(sales: pd.DataFrame, factor: Factor) -> str:
     if factor.kind == "location":
         return "all areas"
     if len(cells) < len(sales) / 2:
-        return UNKNOWN
+        return BLANK
     if cells.dtype.kind in "fM":
         return _cell(cells.sort_values().iloc[len(cells) // 2])
     commonest = cells.value_counts(normalize=True)
@@ -123,7 +123,7 @@ def _typical(sales: pd.DataFrame, factor: Factor) -> str:
 def _distance_text(model: Model) -> Callable[[float], str]:
     def text(distance: float) -> str:
         if not np.isfinite(distance):
-            return UNKNOWN
+            return words.NOTHING
         if not model.schema.latitude:
             return f"{words.rounded(distance)} map units"
         return f"{distance:,.1f} km" if distance >= 1 else f"{round(distance * 1000, -1):.0f} m"

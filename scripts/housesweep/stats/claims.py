@@ -126,7 +126,9 @@ class Judge:
             # The last binary digits must not decide between two models that are the same.
             low, high = np.quantile(draws, [tail, 1 - tail]).round(DECIMALS)
             verdict = REPRODUCED if low > 0 else NOT_REPRODUCED if high < 0 else WITHIN_NOISE
-            judgements.append(Judgement(_gap_name(rival, claimed), round(lead, DECIMALS), low, high, verdict))
+            judgements.append(
+                Judgement(_gap_name(rival, claimed), round(lead, DECIMALS), low, high, verdict)
+            )
         severity = [NOT_REPRODUCED, WITHIN_NOISE, REPRODUCED]
         return min(judgements, key=lambda one: (severity.index(one.verdict), one.measured))
 
