@@ -53,7 +53,8 @@ def project(tmp_path):
 
 def files(project):
     found = (file.relative_to(project.results) for file in project.results.rglob("*"))
-    return {file for file in found if "failures" not in file.parts}
+    # A kill between the last job and the tidying up leaves these until the next real run.
+    return {file for file in found if not {"failures", "rescue"} & set(file.parts)}
 
 
 def wait_until(condition, run):
