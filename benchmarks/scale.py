@@ -61,7 +61,7 @@ def show_rules(jobs: list[dict]) -> None:
     shape = resources.table_shape(tasks["ingest"])
     for job in jobs:
         task = tasks[job["job"]]
-        asked_mb = resources.memory_mb(task, shape, job["threads"], attempt=1)
+        asked_mb = resources.memory_mb(task, shape, attempt=1)
         asked_seconds = 60 * resources.runtime_minutes(task, shape, attempt=1)
         used = job["peak_mb"] / asked_mb, job["seconds"] / asked_seconds
         by_rule[task.rule].append((job["seconds"], job["peak_mb"] / 1000, *used))

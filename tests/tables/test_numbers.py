@@ -5,8 +5,16 @@ from hypothesis import strategies as st
 
 from housesweep.errors import UserError
 from housesweep.plan.data_config import FileSettings
-from housesweep.tables.conventions import number_column
+from housesweep.tables.conventions import Conventions
+from housesweep.tables.convert import convert
+from housesweep.tables.schema import Column
 from tables.samples import raw
+
+
+def number_column(table, name, settings=None, money=True):
+    """The column as ingest reads it: as the price, or as a plain feature."""
+    column = Column(name=name, type="number", role="target" if money else "feature")
+    return convert(column, name, Conventions(table, settings), replay=False).values.to_numpy()
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ A task's `demand` holds rates per cell of the table, measured with `benchmarks/s
 - `row_bytes`: further memory for each row, whatever the table's width;
 - `levels`: the cap on one-hot levels, where the task works on the widened table;
 - `threads`: the most that it can use on a small table, and `big_threads` on a big one;
-- `thread_bytes`: further memory for each cell and each thread.
+- `mb`: further memory, whatever the table.
 """
 
 import json
@@ -81,10 +81,9 @@ def thread_count(task: Task, shape: Shape) -> int:
     return int(task.demand.get("big_threads", small) if shape.rows > BIG_TABLE_ROWS else small)
 
 
-def memory_mb(task: Task, shape: Shape, threads: int, attempt: int) -> int:
+def memory_mb(task: Task, shape: Shape, attempt: int) -> int:
     demand = DEFAULT_DEMAND | task.demand
-    per_cell = demand["bytes"] + threads * demand.get("thread_bytes", 0)
-    size = shape.cells(demand) * per_cell + shape.rows * demand.get("row_bytes", 0)
+    size = shape.cells(demand) * demand["bytes"] + shape.rows * demand.get("row_bytes", 0)
     return math.ceil((BASE_MB + demand.get("mb", 0) + size / 1e6) * 2.0 ** (attempt - 1))
 
 

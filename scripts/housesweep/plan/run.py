@@ -118,8 +118,8 @@ class Run:
         return _signed(lambda wildcards: thread_count(self._task(rule, wildcards), self._table()))
 
     def resources(self, rule: str) -> dict[str, object]:
-        def memory(wildcards: Wildcards, threads: int, attempt: int) -> int:
-            return memory_mb(self._task(rule, wildcards), self._table(), threads, attempt)
+        def memory(wildcards: Wildcards, attempt: int) -> int:
+            return memory_mb(self._task(rule, wildcards), self._table(), attempt)
 
         def minutes(wildcards: Wildcards, attempt: int) -> int:
             return runtime_minutes(self._task(rule, wildcards), self._table(), attempt)

@@ -4,8 +4,8 @@ from typing import Self
 
 import numpy as np
 
-from housesweep.pricing.numerics import evenly
 from housesweep.pricing.state import Array, State
+from housesweep.tables.cells import evenly
 
 BINS = 16
 CANDIDATES = 3

@@ -5,8 +5,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from housesweep.pricing.numerics import deviation, evenly
+from housesweep.pricing.numerics import deviation
 from housesweep.pricing.state import Array, State
+from housesweep.tables.cells import evenly
 
 FEW_CODES = 20
 SKEWED = 0.75

@@ -8,9 +8,10 @@ import numpy as np
 
 from housesweep.pricing.inputs import Inputs, Reader
 from housesweep.pricing.market import Market, month_knots
-from housesweep.pricing.numerics import deviation, evenly, tame
+from housesweep.pricing.numerics import deviation, tame
 from housesweep.pricing.ridge import Term, fit_ridge
 from housesweep.pricing.state import Array, State
+from housesweep.tables.cells import evenly
 
 MOST_LEVELS = 1000
 """Over all categories. Those of a longer list get shrunk means of the residual instead."""

@@ -9,10 +9,10 @@ import pandas as pd
 from housesweep.pricing.blanks import Filler
 from housesweep.pricing.encoding import Category, Number, as_numbers
 from housesweep.pricing.market import MONTH, last_sale
-from housesweep.pricing.numerics import evenly
 from housesweep.pricing.places import Map
 from housesweep.pricing.selection import most_telling
 from housesweep.pricing.state import Array, State
+from housesweep.tables.cells import evenly
 from housesweep.tables.schema import Schema
 
 SAMPLE = 20_000

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from housesweep.pricing.state import Array, State
+from housesweep.tables.cells import evenly
 
 MAD_TO_DEVIATION = 1.4826
 # In log price. It keeps a table of equal prices from dividing by zero.
@@ -27,11 +28,6 @@ def tame(residuals: Array, spreads: float = 4.0) -> Array:
 def stakes(logs: Array, power: float) -> Array:
     """Weights that favour dear houses, where the same error in log price is more money."""
     return np.asarray(np.exp(power * np.clip(logs - logs.mean(), -1.5, 1.5)))
-
-
-def evenly(count: int, most: int) -> Array:
-    """At most `most` positions, spread evenly over `count` rows."""
-    return np.linspace(0, count - 1, min(count, most)).astype(np.int64)
 
 
 def deviation(values: Array) -> Array:

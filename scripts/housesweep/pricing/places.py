@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.spatial import cKDTree
 
 from housesweep.pricing.encoding import as_numbers
-from housesweep.pricing.numerics import evenly
 from housesweep.pricing.state import Array, State
+from housesweep.tables.cells import evenly
 from housesweep.tables.schema import Schema
 
 LEAST_LOCATED = 20

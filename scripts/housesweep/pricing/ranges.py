@@ -6,8 +6,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from housesweep.pricing.numerics import LEAST_SPREAD, Scaler, evenly
+from housesweep.pricing.numerics import LEAST_SPREAD, Scaler
 from housesweep.pricing.state import Array, State
+from housesweep.tables.cells import evenly
 
 COVERAGE = 0.9
 # In log price, squared, a month: what markets drift by where validation cannot measure it.

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg, sparse
 
-from housesweep.pricing.numerics import evenly, robust_spread
+from housesweep.pricing.numerics import robust_spread
 from housesweep.pricing.state import Array
+from housesweep.tables.cells import evenly
 
 HUBER = 2.5
 SMALL = 5000

@@ -14,10 +14,10 @@ from pydantic import Field
 
 from housesweep import __version__
 from housesweep.errors import UserError
-from housesweep.pricing.numerics import evenly
 from housesweep.pricing.pricers import Blend, StudyModel
 from housesweep.pricing.ranges import Ranges
 from housesweep.pricing.state import MANIFEST, State
+from housesweep.tables.cells import evenly
 from housesweep.tables.schema import Schema
 
 FORMAT = "housesweep model"

@@ -9,9 +9,9 @@ from housesweep.learning.fitting import price_limits, to_prices, training_scores
 from housesweep.learning.learners.plain import clock
 from housesweep.pricing.features import Features
 from housesweep.pricing.members import MEMBERS, AnyMember, Member
-from housesweep.pricing.numerics import evenly
 from housesweep.pricing.state import Array, State
 from housesweep.pricing.variant import HELD_OUT, TRAINING, read_variant
+from housesweep.tables.cells import evenly
 
 SCORED_TRAINING_SALES = 3000
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from housesweep.pricing.numerics import evenly
 from housesweep.pricing.state import Array
+from housesweep.tables.cells import evenly
 
 # The house is at 0, 0, and the map runs this far each way.
 HALF_SIDE = 100

@@ -8,9 +8,8 @@ import numpy as np
 
 from housesweep.errors import UserError
 from housesweep.plan.data_config import FileSettings
-from housesweep.tables.cells import Floats, RawTable, matches
+from housesweep.tables.cells import RawTable, matches
 from housesweep.tables.dates import Dates
-from housesweep.tables.names import find_column
 from housesweep.tables.numbers import Numbers
 
 Verdict = TypeVar("Verdict")
@@ -87,14 +86,3 @@ class Conventions:
                 return order
         where = self.table.where(dates.name, dates.ambiguous)
         raise UserError(f"{where} could have the day or the month first. {how}")
-
-
-def number_column(
-    table: RawTable, name: str, settings: FileSettings | None = None, money: bool = True
-) -> Floats:
-    """One column as a number for each row; NaN where a cell is blank or not a number."""
-    name = find_column(name, table.columns, table.source)
-    numbers = Numbers.parse(name, table.columns[name], money)
-    mark = Conventions(table, settings).required_mark(numbers)
-    values = numbers.values(mark or ".", numbers.usual_unit(any_word=money))
-    return np.where(table.broken, np.nan, numbers.cells.spread(values, np.nan))

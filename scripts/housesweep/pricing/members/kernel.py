@@ -6,16 +6,9 @@ import numpy as np
 from scipy import linalg
 
 from housesweep.pricing.features import Features
-from housesweep.pricing.numerics import (
-    Scaler,
-    deviation,
-    evenly,
-    in_chunks,
-    robust_spread,
-    stakes,
-    tame,
-)
+from housesweep.pricing.numerics import Scaler, deviation, in_chunks, robust_spread, stakes, tame
 from housesweep.pricing.state import Array, State
+from housesweep.tables.cells import evenly
 
 EXACT_UP_TO = 3000
 CENTRES = 800
