@@ -22,10 +22,10 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import OneHotEncoder
 
+from housesweep.config.catalogue import MODELS
+from housesweep.config.schema import Config, Recipe
+from housesweep.config.studies import expand
 from housesweep.learning.learners import estimator_class
-from housesweep.plan.catalogue import MODELS
-from housesweep.plan.config import Config, Recipe
-from housesweep.plan.studies import expand
 
 
 def cleaning(recipe: Recipe) -> ColumnTransformer:

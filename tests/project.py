@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from housesweep.plan.data_config import Data
-from housesweep.tables.cells import from_frame
+from housesweep.config.data import Data
+from housesweep.tables.formats.cells import from_frame
 from housesweep.tables.ingest import ingest_table
 
 HOUSESWEEP = ["-c", "from housesweep.cli.main import main; main()"]

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from housesweep.cli.main import main
-from housesweep.plan.config import Config
-from housesweep.plan.load import load_config
+from housesweep.config.load import load_config
+from housesweep.config.schema import Config
 from tables.samples import sales
 
 

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
+from housesweep.config.catalogue import MODELS, model_entry
+from housesweep.config.schema import Recipe
 from housesweep.errors import UserError
 from housesweep.learning.fitting import FitSpec, fit_fold
 from housesweep.learning.folds import Fold
 from housesweep.learning.variants import make_variant
-from housesweep.plan.catalogue import MODELS, model_entry
-from housesweep.plan.config import Recipe
 from project import ingested, small_sales
 
 FOLD = Fold(np.arange(240), np.arange(240, 300))

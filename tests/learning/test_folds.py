@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from sklearn.model_selection import RepeatedKFold, ShuffleSplit
 
+from housesweep.config.schema import Validation
 from housesweep.errors import UserError
 from housesweep.learning.folds import make_folds
-from housesweep.plan.config import Validation
 from project import ingested, small_sales
 
 LOCATED = {"date": "sold", "latitude": "lat", "longitude": "lon"}

@@ -5,11 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from housesweep.config.schema import Recipe
 from housesweep.learning.cleaner import Cleaner
 from housesweep.learning.folds import Fold
 from housesweep.learning.kinds import column_kinds
 from housesweep.learning.variants import OWN_COLUMNS, make_variant
-from housesweep.plan.config import Recipe
 from project import ingested, small_sales
 
 FOLD = Fold(np.arange(90), np.arange(90, 120))

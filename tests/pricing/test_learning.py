@@ -2,16 +2,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from housesweep.config.schema import Validation
 from housesweep.learning.fit_file import FitFile
 from housesweep.learning.folds import make_folds
 from housesweep.plan import pricing
-from housesweep.plan.config import Validation
 from housesweep.pricing.blend import PRIOR, blend_fits, blend_weights
-from housesweep.pricing.features import Preparer
-from housesweep.pricing.inputs import Reader
-from housesweep.pricing.market import MONTH, Market
+from housesweep.pricing.features.inputs import Reader
+from housesweep.pricing.features.market import MONTH, Market
+from housesweep.pricing.features.preparer import Preparer
+from housesweep.pricing.intervals import Appraisal, Ranges
 from housesweep.pricing.members import MEMBERS
-from housesweep.pricing.ranges import Appraisal, Ranges
 from housesweep.pricing.training import score_member
 from housesweep.pricing.variant import prepare_split
 from project import ingested
@@ -144,6 +144,6 @@ def test_one_mistyped_cell_in_the_sales_spoils_nothing(column, typo):
 
 
 def test_of_too_many_columns_the_most_telling_are_read(monkeypatch):
-    monkeypatch.setattr("housesweep.pricing.selection.MOST_COLUMNS", 2)
+    monkeypatch.setattr("housesweep.pricing.features.selection.MOST_COLUMNS", 2)
     sales, schema = ingested(town_sales(300).drop(columns="frontage"), **ROLES)
     assert [column.name for column in Reader.learn(sales, schema).columns] == ["area", "council"]

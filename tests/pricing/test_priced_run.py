@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from housesweep import Model, UserError
+from housesweep.config.schema import Config
 from housesweep.plan.build import build
-from housesweep.plan.config import Config
 from housesweep.pricing.members import MEMBERS
 from project import CONFIG, Project, small_sales
 

@@ -3,7 +3,7 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
-from housesweep.report.style import styled
+from housesweep.report.figures.style import styled
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from housesweep.report.coverage import MAX_AREAS, by_area, by_tier, compass_areas
+from housesweep.report.pages.coverage import MAX_AREAS, by_area, by_tier, compass_areas
 
 
 def ranges(missed):

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from housesweep.report.data_figures import data_charts
-from housesweep.report.ratio_figures import error_map, ratio_chart
+from housesweep.report.figures.data import data_charts
+from housesweep.report.figures.ratios import error_map, ratio_chart
 from project import ingested, small_sales
 
 

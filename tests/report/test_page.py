@@ -8,8 +8,8 @@ import pytest
 import sklearn
 import yaml
 
-from housesweep.plan.config import Config
-from housesweep.plan.load import load_config
+from housesweep.config.load import load_config
+from housesweep.config.schema import Config
 from housesweep.report.words import money
 from housesweep.stats.findings import Findings
 from project import Project, jobs, small_sales

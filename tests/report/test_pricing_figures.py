@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from housesweep.pricing.importance import Curve, Importance
-from housesweep.report.driver_figures import driver_charts
-from housesweep.report.market_figure import market_chart
+from housesweep.explain.importance import Curve, Importance
+from housesweep.report.figures.drivers import driver_charts
+from housesweep.report.figures.market import market_chart
 
 
 def test_curves_keep_years_plain_and_give_every_panel_a_scale(legible):

@@ -3,11 +3,11 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 
-from housesweep.plan.config import Config
+from housesweep.config.schema import Config
+from housesweep.config.studies import expand
 from housesweep.plan.report import figure_names
-from housesweep.plan.studies import expand
-from housesweep.report.study_figures import DRAWINGS
-from housesweep.report.study_shape import StudyShape
+from housesweep.report.figures.studies import DRAWINGS
+from housesweep.report.figures.study_shape import StudyShape
 from housesweep.stats.findings import Row
 
 TREES = {"n_estimators": [50, 100, 200, 400]}

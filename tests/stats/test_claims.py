@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from housesweep.config.claims import Claim, ClaimsFile
+from housesweep.config.load import load_config
+from housesweep.config.studies import Cell, expand
 from housesweep.learning.fit_file import FitFile
-from housesweep.plan.claims_file import Claim, ClaimsFile
-from housesweep.plan.load import load_config
 from housesweep.plan.paths import workflow_folder
-from housesweep.plan.studies import Cell, expand
 from housesweep.stats.claims import Judge
 from housesweep.stats.leaderboard import compare
 

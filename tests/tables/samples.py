@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from housesweep.plan.data_config import Data
-from housesweep.tables.cells import RawTable, from_frame
+from housesweep.config.data import Data
+from housesweep.tables.formats.cells import RawTable, from_frame
 from housesweep.tables.ingest import Ingested, ingest, ingest_table
 from housesweep.tables.schema import Column
 

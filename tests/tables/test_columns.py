@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from housesweep.config.data import Data
 from housesweep.errors import UserError
-from housesweep.plan.data_config import Data
-from housesweep.tables.cells import from_frame
-from housesweep.tables.guess import guess_type
+from housesweep.tables.formats.cells import from_frame
+from housesweep.tables.inference.roles import propose_roles
+from housesweep.tables.inference.types import guess_type
 from housesweep.tables.ingest import ingest
-from housesweep.tables.roles import propose_roles
 from housesweep.tables.schema import Schema
 from tables.samples import AMES, ames, column, from_file, from_table, raw, sales
 

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from housesweep.config.data import FileSettings
 from housesweep.errors import UserError
-from housesweep.plan.data_config import FileSettings
-from housesweep.tables.conventions import Conventions
-from housesweep.tables.convert import convert
 from housesweep.tables.schema import Column
+from housesweep.tables.values.conventions import Conventions
+from housesweep.tables.values.convert import convert
 from tables.samples import raw
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from housesweep.config.data import Data
 from housesweep.errors import UserError
-from housesweep.plan.data_config import Data
 from housesweep.tables.houses import Houses, check_houses, read_houses, type_houses
 from housesweep.tables.ingest import ingest
 from tables.samples import AMES, from_table, sales

@@ -15,8 +15,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from housesweep.errors import UserError
-from housesweep.tables import limits
-from housesweep.tables.read import read_head, read_table, require_columns
+from housesweep.tables.formats import limits
+from housesweep.tables.formats.read import read_head, read_table, require_columns
 from tables.samples import from_file, reasons, sales
 
 SALES = sales()

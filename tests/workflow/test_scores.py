@@ -16,7 +16,7 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeRegressor
 from xgboost import XGBRegressor
 
-from housesweep.plan.catalogue import MODELS
+from housesweep.config.catalogue import MODELS
 from project import Project, jobs, small_sales
 
 REFERENCES = {

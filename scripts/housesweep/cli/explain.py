@@ -42,10 +42,10 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _explain(args: argparse.Namespace) -> None:
+    from housesweep.explain.evidence import gather_evidence
     from housesweep.files import refuse_to_overwrite, write_text
-    from housesweep.pricing.evidence import gather_evidence
     from housesweep.pricing.model import Model
-    from housesweep.report.evidence import evidence_sheet
+    from housesweep.report.pages.evidence import evidence_sheet
 
     refuse_to_overwrite(args.output, [args.model, args.houses])
     model = Model.load(args.model)

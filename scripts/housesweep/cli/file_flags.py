@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from housesweep.errors import UserError
 
 if TYPE_CHECKING:
-    from housesweep.plan.data_config import FileSettings
+    from housesweep.config.data import FileSettings
 
 
 def add_file_flags(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +40,7 @@ def add_file_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def file_settings(args: argparse.Namespace) -> FileSettings:
-    from housesweep.plan.data_config import FileSettings
+    from housesweep.config.data import FileSettings
 
     with flag_errors():
         return FileSettings(**{name: getattr(args, name) for name in FileSettings.model_fields})

@@ -19,7 +19,7 @@ from housesweep.errors import UserError
 from housesweep.files import write_text
 
 if TYPE_CHECKING:
-    from housesweep.plan.data_config import Data
+    from housesweep.config.data import Data
 
 CONFIG, SNAKEFILE = Path("config.yaml"), Path("Snakefile")
 PROFILES = (Path("profiles/default/config.yaml"), Path("envs/slurm/config.yaml"))
@@ -86,11 +86,11 @@ def run(args: argparse.Namespace) -> None:
     from housesweep.cli.init_config import config_text
     from housesweep.cli.init_summary import summary
     from housesweep.plan.paths import workflow_folder
-    from housesweep.tables.columns import named_columns, resolve_names
+    from housesweep.tables.formats.read import read_table
     from housesweep.tables.houses import MissingColumnsError, read_houses
+    from housesweep.tables.inference.columns import named_columns, resolve_names
+    from housesweep.tables.inference.roles import propose_roles
     from housesweep.tables.ingest import ingest_table
-    from housesweep.tables.read import read_table
-    from housesweep.tables.roles import propose_roles
 
     if Path.cwd() == workflow_folder():
         raise UserError("This folder holds the workflow itself. Run init in another one.")
@@ -122,7 +122,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _data(args: argparse.Namespace) -> Data:
-    from housesweep.plan.data_config import Data
+    from housesweep.config.data import Data
 
     keep: dict[str, list[str]] = {}
     for rule in args.keep:

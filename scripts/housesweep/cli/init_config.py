@@ -5,10 +5,10 @@ import math
 import pandas as pd
 import yaml
 
+from housesweep.config.data import Data
+from housesweep.config.schema import Validation
 from housesweep.errors import UserError
 from housesweep.learning.folds import make_folds
-from housesweep.plan.config import Validation
-from housesweep.plan.data_config import Data
 from housesweep.tables.ingest import Ingested
 
 FEWER_FOLDS_ABOVE = 10_000

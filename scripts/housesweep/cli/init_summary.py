@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Collection
 
-from housesweep.plan.data_config import Data
-from housesweep.tables.columns import ROLES
+from housesweep.config.data import Data
+from housesweep.tables.inference.columns import ROLES
 from housesweep.tables.ingest import Ingested
 
 WIDTH = 100

@@ -22,8 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from housesweep.config.load import load_config
     from housesweep.plan.build import build
-    from housesweep.plan.load import load_config
     from housesweep.plan.upkeep import lock_results, unplanned_files
 
     configs = [load_config(file) for file in args.configfile or [Path("config.yaml")]]

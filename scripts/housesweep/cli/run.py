@@ -41,7 +41,7 @@ def _check_config_arguments(arguments: list[str]) -> None:
     parser.add_argument("--config", "-C", nargs="*", default=[])
     given, _ = parser.parse_known_args(arguments)
     if given.configfile:
-        from housesweep.plan.load import read_yaml
+        from housesweep.config.load import read_yaml
 
         for file in given.configfile:
             read_yaml(file)

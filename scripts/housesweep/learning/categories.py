@@ -7,9 +7,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from housesweep.learning.kinds import Floats
+from housesweep.arrays import Floats
+from housesweep.config.schema import Recipe
 from housesweep.learning.numbers import centre_and_spread
-from housesweep.plan.config import Recipe
 
 UNSEEN = -1
 INNER_FOLDS = 5

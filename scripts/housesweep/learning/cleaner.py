@@ -7,11 +7,12 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
+from housesweep.arrays import Floats, as_numbers
+from housesweep.config.schema import Recipe
 from housesweep.errors import UserError
 from housesweep.learning.categories import CategoryRule
-from housesweep.learning.kinds import Floats, as_numbers, column_kinds, sale_year_column
+from housesweep.learning.kinds import column_kinds, sale_year_column
 from housesweep.learning.numbers import NumberRule
-from housesweep.plan.config import Recipe
 from housesweep.tables.schema import Schema
 
 MAX_FEATURES = 5000
@@ -30,7 +31,9 @@ class Cleaner(BaseModel):
         kinds = column_kinds(training, schema)
         sold = sale_year_column(training, schema, kinds) if recipe.years == "ages" else None
         dated = [sold] if sold else [name for name in kinds if kinds[name] in ("year", "date")]
-        latest = max((np.nan_to_num(as_numbers(training[name])).max() for name in dated), default=0)
+        latest = max(
+            (np.nan_to_num(as_numbers(training[name], "years")).max() for name in dated), default=0
+        )
         cleaner = cls(log_target=recipe.target == "log", sale_year_column=sold, latest_year=latest)
         sale_years = cleaner._sale_years(training)
         target = cleaner.to_target(training[schema.target].to_numpy())
@@ -105,7 +108,9 @@ class Cleaner(BaseModel):
     def _sale_years(self, houses: pd.DataFrame) -> Floats:
         if self.sale_year_column is None:
             return np.full(len(houses), self.latest_year)
-        return np.nan_to_num(as_numbers(houses[self.sale_year_column]), nan=self.latest_year)
+        return np.nan_to_num(
+            as_numbers(houses[self.sale_year_column], "years"), nan=self.latest_year
+        )
 
 
 def unused_name(name: str, taken: dict[str, Any]) -> str:

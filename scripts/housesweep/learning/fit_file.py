@@ -10,9 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from housesweep.arrays import Floats, Positions
 from housesweep.files import atomic
-from housesweep.learning.folds import Positions
-from housesweep.learning.kinds import Floats
 
 METADATA_KEY = b"housesweep.fit"
 

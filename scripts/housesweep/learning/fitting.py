@@ -6,14 +6,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from housesweep.arrays import Floats
+from housesweep.config.studies import describe
 from housesweep.errors import UserError
 from housesweep.learning.fit_file import FoldFit
-from housesweep.learning.kinds import Floats
 from housesweep.learning.learners import estimator_class, learner_class
 from housesweep.learning.learners.plain import Learner
 from housesweep.learning.variants import Variant
 from housesweep.plan.fits import price_column
-from housesweep.plan.studies import describe
 
 # A price this many times beyond the training prices is a numerical accident, not an opinion.
 WILD_FACTOR = 5

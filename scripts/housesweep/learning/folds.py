@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from housesweep.arrays import Positions
+from housesweep.config.schema import Validation
 from housesweep.errors import UserError
-from housesweep.plan.config import Validation
 from housesweep.tables.names import find_column
 from housesweep.tables.schema import Schema
-
-Positions = NDArray[np.int64]
 
 HOLDOUT_SHARE = 0.2
 TIME_SHARE = 0.3

@@ -4,12 +4,11 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from housesweep.arrays import Floats
 from housesweep.tables.schema import Schema
 
 Kind = Literal["continuous", "discrete", "categorical", "year", "date", "coordinate"]
-Floats = NDArray[np.float64]
 
 MAX_DISCRETE_VALUES = 24
 EARLIEST_YEAR, LATEST_YEAR = 1600, 2100
@@ -54,13 +53,6 @@ def sale_year_column(sales: pd.DataFrame, schema: Schema, kinds: dict[str, Kind]
         if is_recent and (values >= latest).mean() >= NEARLY_ALL:
             return str(name)
     return None
-
-
-def as_numbers(column: pd.Series) -> Floats:
-    """Dates become decimal years."""
-    if column.dtype.kind == "M":
-        column = column.dt.year + (column.dt.dayofyear - 1) / 366
-    return column.to_numpy(np.float64, na_value=np.nan)
 
 
 def is_skewed(values: Floats) -> bool:

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from housesweep.learning.kinds import Floats, Kind, as_numbers, fences, is_skewed
-from housesweep.plan.config import Recipe
+from housesweep.arrays import Floats, as_numbers
+from housesweep.config.schema import Recipe
+from housesweep.learning.kinds import Kind, fences, is_skewed
 
 
 class NumberRule(BaseModel):
@@ -46,7 +47,7 @@ class NumberRule(BaseModel):
         return f"age from {self.column}" if self.as_age else self.column
 
     def unscaled(self, column: pd.Series, sale_years: Floats) -> Floats:
-        values = as_numbers(column)
+        values = as_numbers(column, "years")
         if self.as_age:
             values = np.where(values == 0, np.nan, sale_years - values)
         if self.fill is not None:

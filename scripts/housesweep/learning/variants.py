@@ -10,12 +10,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
+from housesweep.arrays import Floats, Positions
+from housesweep.config.schema import Recipe
 from housesweep.errors import UserError
 from housesweep.files import atomic
 from housesweep.learning.cleaner import Cleaner
-from housesweep.learning.folds import MIN_TRAINING_SALES, Fold, Positions
-from housesweep.learning.kinds import Floats
-from housesweep.plan.config import Recipe
+from housesweep.learning.folds import MIN_TRAINING_SALES, Fold
 from housesweep.tables.schema import Schema
 
 CLEANER_KEY = b"housesweep.cleaner"

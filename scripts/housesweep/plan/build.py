@@ -3,8 +3,9 @@
 from dataclasses import asdict
 from pathlib import Path
 
+from housesweep.config.schema import Config
+from housesweep.config.studies import expand
 from housesweep.plan import paths
-from housesweep.plan.config import Config
 from housesweep.plan.fits import add_fits, add_variants
 from housesweep.plan.graph import Graph
 from housesweep.plan.pricing import add_model, add_portfolio
@@ -16,7 +17,6 @@ from housesweep.plan.results import (
     add_ratio_study,
     add_revalidation,
 )
-from housesweep.plan.studies import expand
 from housesweep.plan.tasks import Task
 
 

@@ -1,20 +1,19 @@
 """Digests of what a result depends on: settings, data, our code and the libraries it uses."""
 
 import hashlib
-import json
 import re
 import sys
 from functools import cache
 from importlib import metadata, util
 from pathlib import Path
 
+from housesweep.config.names import digest
 from housesweep.errors import UserError
 from housesweep.plan.paths import PACKAGE
 
-DIGEST_LENGTH = 10
 IMPORT = re.compile(r"^\s*(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
 # What these modules decide reaches a job through its specification.
-UNTRACKED = ("housesweep.plan", "housesweep.errors", "housesweep.files")
+UNTRACKED = ("housesweep.plan", "housesweep.config", "housesweep.errors", "housesweep.files")
 DISTRIBUTIONS = {
     "charset_normalizer": ["charset-normalizer"],
     "PIL": ["pillow"],
@@ -23,11 +22,6 @@ DISTRIBUTIONS = {
     "xgboost": ["xgboost", "xgboost-cpu"],
     "yaml": ["pyyaml"],
 }
-
-
-def digest(value: object) -> str:
-    text = json.dumps(value, sort_keys=True)
-    return hashlib.sha256(text.encode()).hexdigest()[:DIGEST_LENGTH]
 
 
 @cache

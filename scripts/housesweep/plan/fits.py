@@ -5,14 +5,15 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from housesweep.config.catalogue import MODELS, model_entry, tree_count
+from housesweep.config.names import digest, slug
+from housesweep.config.schema import Config, Recipe
+from housesweep.config.studies import Cell
 from housesweep.errors import UserError
 from housesweep.plan import paths
-from housesweep.plan.catalogue import MODELS, model_entry, tree_count
-from housesweep.plan.config import Config, Recipe
-from housesweep.plan.digests import code_versions, digest, estimator_versions, library_versions
+from housesweep.plan.digests import code_versions, estimator_versions, library_versions
 from housesweep.plan.graph import Graph
 from housesweep.plan.resources import fit_demand, prepare_demand
-from housesweep.plan.studies import Cell, slug
 from housesweep.plan.tasks import Task
 
 Counts = frozenset[int]

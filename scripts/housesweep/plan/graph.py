@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from housesweep.config.names import digest
 from housesweep.errors import UserError, nearest_choice
-from housesweep.plan.digests import code_versions, digest, file_digest
+from housesweep.plan.digests import code_versions, file_digest
 from housesweep.plan.tasks import Task, stamp_file, stamped_files
 
 

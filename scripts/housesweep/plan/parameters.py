@@ -5,8 +5,8 @@ import subprocess
 import sys
 from collections.abc import Iterable
 
+from housesweep.config.catalogue import MODELS
 from housesweep.errors import UserError, nearest_choice
-from housesweep.plan.catalogue import MODELS
 from housesweep.plan.tasks import Task
 
 THREAD_PARAMETERS = {"n_jobs", "nthread", "nthreads", "num_thread", "num_threads"}

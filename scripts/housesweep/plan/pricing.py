@@ -4,12 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from housesweep.config.names import slug
+from housesweep.config.schema import Config, SavedRow
+from housesweep.config.studies import Cell
 from housesweep.errors import UserError, nearest_choice
 from housesweep.plan import paths
-from housesweep.plan.config import Config, SavedRow
 from housesweep.plan.graph import Graph, existing_file
 from housesweep.plan.resources import guessed_cells
-from housesweep.plan.studies import Cell, slug
 from housesweep.plan.tasks import Task
 
 # The name of the study, the recipe and the folder.

@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from housesweep import __version__
+from housesweep.config.names import digest, slug
+from housesweep.config.schema import Config
 from housesweep.plan import paths
-from housesweep.plan.config import Config
-from housesweep.plan.digests import digest, file_digest
+from housesweep.plan.digests import file_digest
 from housesweep.plan.graph import Graph
-from housesweep.plan.studies import slug
 from housesweep.plan.tasks import Task
 
-TEMPLATES = paths.PACKAGE / "report" / "templates"
+TEMPLATES = paths.PACKAGE / "report" / "pages" / "templates"
 # Each figure rule lists what it drew here, with the captions, for the report to read.
 GALLERIES = paths.STATE / "galleries"
 # The results that the report shows when the run has them.

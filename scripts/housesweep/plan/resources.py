@@ -15,9 +15,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from housesweep.config.catalogue import ModelEntry
+from housesweep.config.schema import Recipe
 from housesweep.plan import paths
-from housesweep.plan.catalogue import ModelEntry
-from housesweep.plan.config import Recipe
 from housesweep.plan.tasks import Task
 
 BASE_MB = 500

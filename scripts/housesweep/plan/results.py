@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
+from housesweep.config.claims import ClaimsFile
+from housesweep.config.schema import Config
+from housesweep.config.studies import Cell
 from housesweep.plan import paths
-from housesweep.plan.claims_file import ClaimsFile
-from housesweep.plan.config import Config
 from housesweep.plan.digests import file_digest
 from housesweep.plan.graph import Graph, existing_file
 from housesweep.plan.pricing import MEMBERS
-from housesweep.plan.studies import Cell
 from housesweep.plan.tasks import Task
 
 

@@ -11,10 +11,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
+from housesweep.config.load import load_config
 from housesweep.errors import reported
 from housesweep.plan import paths, upkeep, warm
 from housesweep.plan.build import build
-from housesweep.plan.load import load_config
 from housesweep.plan.machine import usable_cores, usable_memory_mb
 from housesweep.plan.parameters import check_parameters
 from housesweep.plan.resources import (

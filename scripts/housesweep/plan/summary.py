@@ -6,8 +6,8 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
+from housesweep.config.studies import describe
 from housesweep.plan import paths
-from housesweep.plan.studies import describe
 from housesweep.plan.tasks import Task
 
 TOP_ROWS = 8

@@ -9,10 +9,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import IO
 
+from housesweep.config.names import DIGEST_LENGTH
 from housesweep.errors import UserError
 from housesweep.files import PARTIAL_SUFFIX, atomic
 from housesweep.plan import paths
-from housesweep.plan.digests import DIGEST_LENGTH
 from housesweep.plan.tasks import Task, stamped_files
 
 LAST_GOOD_MODEL = paths.PREVIOUS / paths.MODEL.name

@@ -10,9 +10,9 @@ from housesweep.learning.fit_file import FitFile
 from housesweep.learning.fitting import price_limits
 from housesweep.learning.folds import Fold
 from housesweep.pricing.blend import member_logs
-from housesweep.pricing.features import Preparer
+from housesweep.pricing.features.preparer import Preparer
+from housesweep.pricing.intervals import Appraisal
 from housesweep.pricing.pricers import Blend, StudyModel, blend_clues
-from housesweep.pricing.ranges import Appraisal
 from housesweep.pricing.training import Trained, read_member_fits
 from housesweep.pricing.variant import HELD_OUT, read_variant
 from housesweep.tables.schema import Schema

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import nnls
 
+from housesweep.arrays import Array
 from housesweep.learning.fit_file import FitFile
 from housesweep.pricing.numerics import by_size, robust_spread
-from housesweep.pricing.state import Array
 
 # Each member's share on a small, a medium and a large table, before any evidence.
 PRIOR = {

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from housesweep.pricing.encoding import Category, Number, as_numbers
-from housesweep.pricing.inputs import Reader
-from housesweep.pricing.market import MONTH, Market
-from housesweep.pricing.state import Array
+from housesweep.arrays import Array, as_numbers
+from housesweep.pricing.features.encoding import Category, Number
+from housesweep.pricing.features.inputs import Reader
+from housesweep.pricing.features.market import MONTH, Market
 
 NOTHING_USABLE = "nothing usable"
 FLAG_TEXTS = {

@@ -10,12 +10,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from housesweep.arrays import Array, as_numbers
+from housesweep.config.data import FileSettings
 from housesweep.errors import UserError
-from housesweep.plan.data_config import FileSettings
-from housesweep.pricing.encoding import as_numbers
 from housesweep.pricing.flags import flag_houses
 from housesweep.pricing.saved import Saved, read_parquet
-from housesweep.pricing.state import Array
 from housesweep.tables.houses import Houses, read_houses, type_houses
 from housesweep.tables.schema import Schema
 

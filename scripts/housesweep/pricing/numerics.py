@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from housesweep.pricing.state import Array, State
-from housesweep.tables.cells import evenly
+from housesweep.arrays import Array, evenly
+from housesweep.pricing.state import State
 
 MAD_TO_DEVIATION = 1.4826
 # In log price. It keeps a table of equal prices from dividing by zero.

@@ -6,14 +6,15 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from housesweep.arrays import Array
 from housesweep.learning.cleaner import Cleaner
-from housesweep.pricing.features import Preparer
-from housesweep.pricing.inputs import Reader
-from housesweep.pricing.market import Market
+from housesweep.pricing.features.inputs import Reader
+from housesweep.pricing.features.market import Market
+from housesweep.pricing.features.preparer import Preparer
+from housesweep.pricing.intervals import Appraisal
 from housesweep.pricing.members import Member
 from housesweep.pricing.members.trees import Trees
-from housesweep.pricing.ranges import Appraisal
-from housesweep.pricing.state import Array, State
+from housesweep.pricing.state import State
 
 
 def blend_clues(member_logs: Array, clues: Array) -> Array:

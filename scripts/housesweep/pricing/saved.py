@@ -13,11 +13,11 @@ import pyarrow.parquet as pq
 from pydantic import Field
 
 from housesweep import __version__
+from housesweep.arrays import evenly
 from housesweep.errors import UserError
+from housesweep.pricing.intervals import Ranges
 from housesweep.pricing.pricers import Blend, StudyModel
-from housesweep.pricing.ranges import Ranges
 from housesweep.pricing.state import MANIFEST, State
-from housesweep.tables.cells import evenly
 from housesweep.tables.schema import Schema
 
 FORMAT = "housesweep model"

@@ -4,17 +4,12 @@ import io
 import json
 import zipfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from housesweep.files import atomic
-
-if TYPE_CHECKING:
-    Array = np.typing.NDArray[Any]
-else:
-    Array = np.ndarray
 
 MANIFEST = "manifest.json"
 ENTRY = "$entry"

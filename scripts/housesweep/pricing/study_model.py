@@ -5,20 +5,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from housesweep.config.schema import Recipe
+from housesweep.config.studies import describe
 from housesweep.errors import UserError
 from housesweep.learning.fit_file import FitFile
 from housesweep.learning.fitting import FitSpec, price_limits
 from housesweep.learning.folds import Fold
 from housesweep.learning.variants import make_variant
 from housesweep.plan import paths
-from housesweep.plan.config import Recipe
-from housesweep.plan.studies import describe
 from housesweep.pricing.assembly import Assembly
-from housesweep.pricing.hedonic import Hedonic
-from housesweep.pricing.inputs import Reader
+from housesweep.pricing.features.hedonic import Hedonic
+from housesweep.pricing.features.inputs import Reader
+from housesweep.pricing.intervals import Appraisal
 from housesweep.pricing.members.trees import Trees
 from housesweep.pricing.pricers import Linear, StudyModel, XGBoostTrees, plain_appraisal
-from housesweep.pricing.ranges import Appraisal
 from housesweep.stats.findings import Row
 from housesweep.tables.schema import Schema
 

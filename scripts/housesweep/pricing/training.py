@@ -4,14 +4,14 @@ from pathlib import Path
 
 import numpy as np
 
+from housesweep.arrays import Array, evenly
 from housesweep.learning.fit_file import FitFile, FoldFit
 from housesweep.learning.fitting import price_limits, to_prices, training_scores
 from housesweep.learning.learners.plain import clock
-from housesweep.pricing.features import Features
+from housesweep.pricing.features.preparer import Features
 from housesweep.pricing.members import MEMBERS, AnyMember, Member
-from housesweep.pricing.state import Array, State
+from housesweep.pricing.state import State
 from housesweep.pricing.variant import HELD_OUT, TRAINING, read_variant
-from housesweep.tables.cells import evenly
 
 SCORED_TRAINING_SALES = 3000
 

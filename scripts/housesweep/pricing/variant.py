@@ -7,11 +7,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from housesweep.arrays import Array
 from housesweep.files import atomic
 from housesweep.learning.folds import Fold
-from housesweep.pricing.features import Features, Preparer
-from housesweep.pricing.kriging import Neighbours
-from housesweep.pricing.state import Array
+from housesweep.pricing.features.kriging import Neighbours
+from housesweep.pricing.features.preparer import Features, Preparer
 from housesweep.tables.schema import Schema
 
 TRAINING, HELD_OUT = 0, 1

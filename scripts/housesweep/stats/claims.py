@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from housesweep.arrays import Floats
+from housesweep.config.claims import Claim, Quantity
+from housesweep.config.studies import describe
 from housesweep.errors import UserError, nearest_choice
-from housesweep.learning.kinds import Floats
-from housesweep.plan.claims_file import Claim, Quantity
-from housesweep.plan.studies import describe
 from housesweep.stats.bootstrap import CONFIDENCE, TAILS
 from housesweep.stats.findings import Row
 from housesweep.stats.metrics import METRICS

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from housesweep.arrays import Floats
+from housesweep.config.studies import Cell
 from housesweep.learning.fit_file import FitFile
-from housesweep.learning.kinds import Floats
-from housesweep.plan.studies import Cell
 from housesweep.stats.bootstrap import Bootstrap, error_totals, pooled_blocks
 from housesweep.stats.findings import AxisEffect, Findings, Row
 from housesweep.stats.metrics import METRICS, mae, rmsle

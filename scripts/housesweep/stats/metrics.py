@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from housesweep.learning.kinds import Floats
+from housesweep.arrays import Floats
 from housesweep.stats.ratios import cod, prb, within_10
 
 

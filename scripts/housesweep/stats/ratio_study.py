@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from housesweep.arrays import Floats
 from housesweep.errors import UserError
-from housesweep.learning.kinds import Floats
 from housesweep.stats.ratios import MEASURES, MIN_VEI_SALES, value_proxy, vei
 
 TAILS = (0.05, 0.95)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from housesweep.learning.kinds import Floats
+from housesweep.arrays import Floats
 
 MIN_VEI_SALES = 20
 # So that 110,000 for 100,000 counts as within 10%, whatever the last binary digit says.

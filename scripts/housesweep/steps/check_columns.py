@@ -1,6 +1,6 @@
 """Find a column that a late job would miss, before minutes are spent on fits."""
 
-from housesweep.plan.data_config import FileSettings
+from housesweep.config.data import FileSettings
 from housesweep.plan.tasks import Task
 from housesweep.steps.stored import read_schema
 from housesweep.tables.houses import check_houses

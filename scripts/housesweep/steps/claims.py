@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from housesweep.arrays import Floats
+from housesweep.config.claims import ClaimsFile
 from housesweep.files import write_csv
-from housesweep.learning.kinds import Floats
 from housesweep.learning.variants import Variant
 from housesweep.plan import paths
-from housesweep.plan.claims_file import ClaimsFile
 from housesweep.plan.tasks import Task
 from housesweep.stats.claims import Judge
 from housesweep.stats.findings import Findings, Row

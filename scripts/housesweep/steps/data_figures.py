@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from housesweep.plan import paths
 from housesweep.plan.tasks import Task
-from housesweep.report.data_figures import data_charts
+from housesweep.report.figures.data import data_charts
 from housesweep.steps.gallery import save_gallery
 from housesweep.steps.stored import read_schema
 

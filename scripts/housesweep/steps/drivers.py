@@ -7,11 +7,11 @@ drivers.json has `houses` (how many held-out sales were used), `importances` (la
 import json
 from dataclasses import asdict
 
+from housesweep.explain.factors import factors_of
+from housesweep.explain.importance import importances, price_curve, sample_houses
 from housesweep.files import write_text
 from housesweep.plan import paths
 from housesweep.plan.tasks import Task
-from housesweep.pricing.factors import factors_of
-from housesweep.pricing.importance import importances, price_curve, sample_houses
 from housesweep.pricing.model import Model
 from housesweep.steps.stored import read_folds, read_sales
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from housesweep.files import atomic, write_text
 from housesweep.plan import paths
 from housesweep.plan.tasks import Task
-from housesweep.report.style import Chart, png, styled
+from housesweep.report.figures.style import Chart, png, styled
 
 
 def save_gallery(charts: Iterator[Chart], task: Task) -> list[Path]:

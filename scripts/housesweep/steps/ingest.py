@@ -4,9 +4,9 @@ import json
 
 import pandas as pd
 
+from housesweep.config.data import Data
 from housesweep.files import atomic, write_csv, write_text
 from housesweep.plan import paths
-from housesweep.plan.data_config import Data
 from housesweep.plan.tasks import Task
 from housesweep.tables.ingest import ingest
 

@@ -1,9 +1,9 @@
 """Score every cell, and find which differences are real."""
 
+from housesweep.config.studies import Cell
 from housesweep.files import write_csv, write_text
 from housesweep.learning.fit_file import FitFile
 from housesweep.plan import paths
-from housesweep.plan.studies import Cell
 from housesweep.plan.tasks import Task
 from housesweep.stats.leaderboard import compare
 from housesweep.steps.stored import read_held_out

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from housesweep.plan import paths
 from housesweep.plan.tasks import Task
-from housesweep.report.model_figures import model_charts
-from housesweep.report.ratio_figures import error_map, ratio_chart
-from housesweep.report.style import Chart
+from housesweep.report.figures.models import model_charts
+from housesweep.report.figures.ratios import error_map, ratio_chart
+from housesweep.report.figures.style import Chart
 from housesweep.stats.findings import Findings
 from housesweep.steps.gallery import save_gallery
 from housesweep.steps.stored import read_estimates, read_held_out, read_sales, read_schema

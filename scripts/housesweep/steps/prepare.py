@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from housesweep.config.schema import Recipe
 from housesweep.learning.variants import make_variant
-from housesweep.plan.config import Recipe
 from housesweep.plan.tasks import Task
 from housesweep.steps.stored import read_folds, read_sales, read_schema
 

@@ -1,8 +1,8 @@
 """Price the houses that the config names."""
 
+from housesweep.config.data import FileSettings
 from housesweep.files import write_csv
 from housesweep.plan import paths
-from housesweep.plan.data_config import FileSettings
 from housesweep.plan.tasks import Task
 from housesweep.pricing.model import Model
 

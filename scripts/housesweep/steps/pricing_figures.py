@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from housesweep.explain.importance import Curve, Importance
 from housesweep.plan import paths
 from housesweep.plan.tasks import Task
-from housesweep.pricing.importance import Curve, Importance
-from housesweep.report.driver_figures import driver_charts
-from housesweep.report.market_figure import market_chart
-from housesweep.report.style import Chart
+from housesweep.report.figures.drivers import driver_charts
+from housesweep.report.figures.market import market_chart
+from housesweep.report.figures.style import Chart
 from housesweep.steps.gallery import save_gallery
 from housesweep.steps.stored import read_schema
 

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from housesweep.config.schema import Validation
 from housesweep.files import write_text
 from housesweep.plan import paths
-from housesweep.plan.config import Validation
 from housesweep.plan.tasks import Task
-from housesweep.report.claims import Claims
-from housesweep.report.comparison import leaderboard_lines, study_summary, ties_by_model
-from housesweep.report.markup import Picture, render
+from housesweep.report.pages.claims import Claims
+from housesweep.report.pages.comparison import leaderboard_lines, study_summary, ties_by_model
+from housesweep.report.pages.markup import Picture, render
 from housesweep.report.words import cell_text
 from housesweep.stats.findings import Findings, Row
 from housesweep.stats.ratio_study import COLUMNS as RATIO_COLUMNS

@@ -8,8 +8,8 @@ import pandas as pd
 from housesweep.learning.fit_file import FitFile
 from housesweep.plan import paths
 from housesweep.pricing.flags import FLAG_TEXTS
-from housesweep.pricing.ranges import COVERAGE
-from housesweep.report.coverage import MAX_AREAS, Coverage, by_area, by_tier, compass_areas
+from housesweep.pricing.intervals import COVERAGE
+from housesweep.report.pages.coverage import MAX_AREAS, Coverage, by_area, by_tier, compass_areas
 from housesweep.stats.findings import Findings
 from housesweep.steps.stored import read_sales
 from housesweep.tables.names import find_column

@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from housesweep.arrays import Floats
+from housesweep.config.schema import Recipe, Validation
 from housesweep.errors import UserError
 from housesweep.files import write_text
 from housesweep.learning.fit_file import FitFile, FoldFit
 from housesweep.learning.fitting import FitSpec, fit_fold
 from housesweep.learning.folds import Folds, make_folds
-from housesweep.learning.kinds import Floats
 from housesweep.learning.variants import make_variant
 from housesweep.plan import paths
-from housesweep.plan.config import Recipe, Validation
 from housesweep.plan.pricing import MEMBERS, PRICING
 from housesweep.plan.tasks import Task
 from housesweep.pricing.blend import blend_fits

@@ -9,8 +9,8 @@ from housesweep.files import atomic, write_csv
 from housesweep.plan import paths
 from housesweep.plan.tasks import Task
 from housesweep.pricing.assembly import assemble_blend
-from housesweep.pricing.market import Market
-from housesweep.pricing.ranges import Ranges, cross_fitted_half_widths
+from housesweep.pricing.features.market import Market
+from housesweep.pricing.intervals import Ranges, cross_fitted_half_widths
 from housesweep.pricing.saved import Saved
 from housesweep.pricing.study_model import assemble_study_model
 from housesweep.stats.findings import Findings

@@ -16,7 +16,7 @@ from housesweep.steps.runner import run_job, single_threaded_libraries
 
 # Jobs that come early need only the first stage, and should not wait for the others.
 PRELOADS = (
-    ("pandas", "pyarrow.parquet", "housesweep.plan.config"),
+    ("pandas", "pyarrow.parquet", "housesweep.config.schema"),
     ("sklearn.ensemble", "sklearn.linear_model", "xgboost", "lightgbm"),
     ("matplotlib.figure", "matplotlib.backends.backend_agg", "jinja2"),
 )

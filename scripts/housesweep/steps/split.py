@@ -1,9 +1,9 @@
 """Decide which sales each fold trains on and which it holds out."""
 
+from housesweep.config.schema import Validation
 from housesweep.files import atomic
 from housesweep.learning.folds import make_folds
 from housesweep.plan import paths
-from housesweep.plan.config import Validation
 from housesweep.plan.tasks import Task
 from housesweep.steps.stored import read_sales, read_schema
 

@@ -4,8 +4,8 @@ import json
 
 import pandas as pd
 
+from housesweep.arrays import Floats
 from housesweep.learning.folds import Folds
-from housesweep.learning.kinds import Floats
 from housesweep.plan import paths
 from housesweep.tables.schema import Schema
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from housesweep.plan import paths
 from housesweep.plan.tasks import Task
-from housesweep.report.study_figures import study_charts
+from housesweep.report.figures.studies import study_charts
 from housesweep.stats.findings import Findings
 from housesweep.steps.gallery import save_gallery
 from housesweep.steps.stored import read_schema

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from housesweep.arrays import Floats
+from housesweep.config.data import FileSettings
 from housesweep.errors import UserError
-from housesweep.plan.data_config import FileSettings
-from housesweep.tables.cells import Floats
-from housesweep.tables.conventions import Conventions
-from housesweep.tables.convert import Converted, convert
-from housesweep.tables.read import read_table, require_columns
+from housesweep.tables.formats.read import read_table, require_columns
 from housesweep.tables.schema import Column
-from housesweep.tables.screening import Screen, screen_prices
+from housesweep.tables.validity.screening import Screen, screen_prices
+from housesweep.tables.values.conventions import Conventions
+from housesweep.tables.values.convert import Converted, convert
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from housesweep.config.data import FileSettings
 from housesweep.errors import UserError, nearest_choice
-from housesweep.plan.data_config import FileSettings
-from housesweep.tables.cells import RawTable, from_frame
-from housesweep.tables.conventions import Conventions
-from housesweep.tables.convert import blank_impossible_places, convert
+from housesweep.tables.formats.cells import RawTable, from_frame
+from housesweep.tables.formats.read import read_head, read_table
 from housesweep.tables.names import match_column
-from housesweep.tables.read import read_head, read_table
 from housesweep.tables.schema import Schema
+from housesweep.tables.values.conventions import Conventions
+from housesweep.tables.values.convert import blank_impossible_places, convert
 
 LISTED_COLUMNS = 10
 

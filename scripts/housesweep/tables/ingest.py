@@ -6,17 +6,22 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from housesweep.arrays import Integers
+from housesweep.config.data import Data
 from housesweep.errors import UserError
-from housesweep.plan.data_config import Data
-from housesweep.tables.cells import Cells, Integers, RawTable
-from housesweep.tables.columns import named_columns, resolve_names, schema_of, type_columns
-from housesweep.tables.convert import Converted
-from housesweep.tables.keep import passes
-from housesweep.tables.leaks import find_leaks, near_copies
-from housesweep.tables.limits import MIN_SALES
-from housesweep.tables.read import read_table
+from housesweep.tables.formats.cells import Cells, RawTable
+from housesweep.tables.formats.limits import MIN_SALES
+from housesweep.tables.formats.read import read_table
+from housesweep.tables.inference.columns import (
+    named_columns,
+    resolve_names,
+    schema_of,
+    type_columns,
+)
+from housesweep.tables.inference.leaks import find_leaks, near_copies
 from housesweep.tables.schema import Schema
-from housesweep.tables.screening import (
+from housesweep.tables.validity.keep import passes
+from housesweep.tables.validity.screening import (
     Reason,
     Screen,
     screen_dates,
@@ -24,6 +29,7 @@ from housesweep.tables.screening import (
     screen_prices,
     screen_slips,
 )
+from housesweep.tables.values.convert import Converted
 
 
 @dataclass(frozen=True)

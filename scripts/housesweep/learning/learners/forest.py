@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from housesweep.learning.kinds import Floats
+from housesweep.arrays import Floats
 from housesweep.learning.learners.plain import Learner, clock, timed_stages
 
 

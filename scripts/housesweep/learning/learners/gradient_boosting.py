@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from housesweep.learning.kinds import Floats
+from housesweep.arrays import Floats
 from housesweep.learning.learners.plain import Learner, TreeTimer, timed_stages
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from lightgbm.basic import _ConfigAliases
 
-from housesweep.learning.kinds import Floats
+from housesweep.arrays import Floats
 from housesweep.learning.learners.plain import Learner, TreeTimer
 
 

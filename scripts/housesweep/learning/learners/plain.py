@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from housesweep.learning.kinds import Floats
+from housesweep.arrays import Floats
 
 STOPPING_SHARE = 0.1
 # CPU time is the same however many threads share the work, or other jobs the machine.

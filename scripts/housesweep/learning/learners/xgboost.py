@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from xgboost.callback import TrainingCallback
 
-from housesweep.learning.kinds import Floats
+from housesweep.arrays import Floats
 from housesweep.learning.learners.plain import Learner, TreeTimer
 
 # The library's parameters that its scikit-learn class only passes through.

@@ -5,10 +5,10 @@ from typing import Literal, Self
 import numpy as np
 from scipy import linalg
 
-from housesweep.pricing.features import Features
+from housesweep.arrays import Array, evenly
+from housesweep.pricing.features.preparer import Features
 from housesweep.pricing.numerics import Scaler, deviation, in_chunks, robust_spread, stakes, tame
-from housesweep.pricing.state import Array, State
-from housesweep.tables.cells import evenly
+from housesweep.pricing.state import State
 
 EXACT_UP_TO = 3000
 CENTRES = 800

@@ -4,8 +4,9 @@ from typing import Literal, Self
 
 import numpy as np
 
-from housesweep.pricing.features import Features
-from housesweep.pricing.state import Array, State
+from housesweep.arrays import Array
+from housesweep.pricing.features.preparer import Features
+from housesweep.pricing.state import State
 
 
 class KrigedLinear(State):

@@ -5,9 +5,10 @@ from typing import Literal, Self
 
 import numpy as np
 
-from housesweep.pricing.features import Features
+from housesweep.arrays import Array
+from housesweep.pricing.features.preparer import Features
 from housesweep.pricing.numerics import Adam, Scaler, by_size, in_chunks, robust_spread
-from housesweep.pricing.state import Array, State
+from housesweep.pricing.state import State
 
 HIDDEN = (96, 96, 48)
 RATE = 3e-3

@@ -5,9 +5,10 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from housesweep.pricing.features import Features
+from housesweep.arrays import Array
+from housesweep.pricing.features.preparer import Features
 from housesweep.pricing.numerics import by_size, robust_spread
-from housesweep.pricing.state import Array, State
+from housesweep.pricing.state import State
 
 MOST_SALES_PER_TREE = 150_000
 

@@ -1,0 +1,207 @@
+"""The shape and the defaults of config.yaml."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
+
+from housesweep.config.data import Data, FileSettings, Section, listed
+
+MAX_SPLITS = 200
+WORDS = {"none": None, "null": None, "true": True, "false": False}
+
+
+def typed(value: JsonValue) -> JsonValue:
+    """YAML leaves `1e-3` and `None` as text, and so does `--config` with nested values."""
+    if isinstance(value, list):
+        return [typed(item) for item in value]
+    if not isinstance(value, str):
+        return value
+    if re.fullmatch(r"[+-]?\d+", value):
+        return int(value)
+    if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", value, re.IGNORECASE):
+        return float(value)
+    return WORDS.get(value.lower(), value)
+
+
+def filled(value: object) -> object:
+    """A key with nothing after it is a section with every default."""
+    return {} if value is None else value
+
+
+Value = Annotated[JsonValue, AfterValidator(typed)]
+Params = Annotated[dict[str, Value], BeforeValidator(filled)]
+Values = Annotated[list[Value], BeforeValidator(listed), Field(min_length=1)]
+Options = Annotated[list[JsonValue], BeforeValidator(listed), Field(min_length=1)]
+Method = Literal["kfold", "holdout", "time", "area"]
+
+
+class Validation(Section):
+    method: Method = "kfold"
+    folds: int = Field(5, ge=2)
+    repeats: int = Field(1, ge=1)
+    test_share: float | None = Field(None, gt=0, lt=1)
+    area: str | None = None
+    compare: bool = False
+
+    @property
+    def splits(self) -> int:
+        return self.repeats * (1 if self.method == "holdout" else self.folds)
+
+    def used_by(self, method: Method) -> dict[str, Any]:
+        """Only the keys that a method reads, so that the others make no fit stale."""
+        keys = {
+            "kfold": {"folds", "repeats"},
+            "holdout": {"repeats", "test_share"},
+            "time": {"folds", "test_share"},
+            "area": {"folds", "repeats", "area"},
+        }
+        return self.model_dump(include=keys[method]) | {"method": method}
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> Self:
+        if self.method == "time" and self.repeats > 1:
+            raise ValueError("time has only one order, so it cannot be repeated: set repeats to 1")
+        if self.splits > MAX_SPLITS:
+            raise ValueError(f"{self.splits:,} folds in all is above the limit of {MAX_SPLITS}")
+        return self
+
+
+class Recipe(Section):
+    """Cleaning options, in the order in which they apply."""
+
+    years: Literal["keep", "ages"] = "keep"
+    missing: Literal["mean", "median", "drop_columns", "keep"] = "mean"
+    skewed: Literal["keep", "log"] = "keep"
+    outliers: Literal["keep", "iqr"] = "keep"
+    blank_category: Literal["missing", "most_frequent"] = "missing"
+    categories: Literal["drop", "onehot", "ordinal", "native", "target"] = "onehot"
+    max_levels: int = Field(50, ge=1, le=1000)
+    scale: Literal["none", "standard"] = "none"
+    target: Literal["price", "log"] = "price"
+
+
+class Range(Section):
+    """Whole numbers if both ends are whole, with both ends included."""
+
+    low: Annotated[int | float, BeforeValidator(typed)]
+    high: Annotated[int | float, BeforeValidator(typed)]
+    log: bool = False
+
+    @model_validator(mode="after")
+    def _is_ordered(self) -> Self:
+        if self.low > self.high or (self.log and self.low <= 0):
+            raise ValueError("low must not exceed high, and must be above 0 on a log scale")
+        return self
+
+
+class Choice(Section):
+    values: Values
+
+
+def _dimension(value: object) -> Range | Choice:
+    if isinstance(value, dict):
+        return Range.model_validate(value)
+    return Choice.model_validate({"values": value})
+
+
+class Search(Section):
+    draws: int = Field(ge=1)
+    space: dict[str, Annotated[Range | Choice, BeforeValidator(_dimension)]] = Field(min_length=1)
+
+
+def _with_params(value: object) -> object:
+    return {value: {}} if isinstance(value, str) else value
+
+
+NamedModel = Annotated[dict[str, Params], BeforeValidator(_with_params), Field(min_length=1)]
+
+
+class Study(Section):
+    title: str | None = None
+    models: Annotated[list[NamedModel], BeforeValidator(listed), Field(min_length=1)]
+    recipes: Annotated[list[str], BeforeValidator(listed), Field(min_length=1)] | None = None
+    params: Params = {}
+    grid: Annotated[dict[str, Values], Field(min_length=1)] = {}
+    search: Search | None = None
+    vary: dict[str, Options] = {}
+    ablation: dict[str, JsonValue] = {}
+
+
+class SavedRow(Section):
+    """Which row of the studies to save: the best of those that match."""
+
+    study: str | None = None
+    recipe: str | None = None
+    model: str | None = None
+    params: Params = {}
+
+
+def _saved_row(value: object) -> object:
+    return None if value == "blend" else {"model": value} if isinstance(value, str) else value
+
+
+class Pricing(FileSettings):
+    """The file settings are those of `houses`."""
+
+    houses: str | None = None
+    model: Annotated[SavedRow | None, BeforeValidator(_saved_row)] = None
+
+
+def _unless_false(value: object) -> object:
+    return None if str(value).lower() == "false" else filled(value)
+
+
+class Report(Section):
+    ratios_by: str | None = None
+
+
+class Config(Section):
+    data: Data
+    validation: Annotated[Validation, BeforeValidator(filled)] = Validation()
+    seed: int = Field(0, ge=0, lt=2**31)
+    recipes: dict[str, Annotated[Recipe, BeforeValidator(filled)]] = Field(
+        {"default": Recipe()}, min_length=1
+    )
+    studies: Annotated[dict[str, Study], BeforeValidator(filled)] = {}
+    pricing: Annotated[Pricing | None, BeforeValidator(_unless_false)] = None
+    report: Annotated[Report, BeforeValidator(filled)] = Report()
+    claims: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _dated_sales_default_to_time(cls, raw: Any) -> Any:
+        data, validation = raw.get("data"), raw.get("validation") or {}
+        if isinstance(data, dict) and data.get("date") and isinstance(validation, dict):
+            return raw | {"validation": {"method": "time"} | validation}
+        return raw
+
+    @model_validator(mode="after")
+    def _is_runnable(self) -> Self:
+        if not self.studies and self.pricing is None:
+            raise ValueError("there is nothing to run: add a study, or a pricing section")
+        if self.validation.method not in self.possible_methods:
+            raise ValueError(
+                "validation by time needs data.date"
+                if self.validation.method == "time"
+                else "validation by area needs a district column in validation.area, or "
+                "coordinates in data.latitude and data.longitude, or in data.x and data.y"
+            )
+        return self
+
+    @property
+    def houses_settings(self) -> dict[str, Any]:
+        own = (self.pricing or Pricing()).model_dump(
+            include=set(FileSettings.model_fields), exclude_none=True
+        )
+        return self.data.for_other_file().model_dump() | own
+
+    @property
+    def possible_methods(self) -> list[Method]:
+        data = self.data
+        methods: list[Method] = ["kfold", "holdout"]
+        if data.date:
+            methods.append("time")
+        if self.validation.area or (data.latitude and data.longitude) or (data.x and data.y):
+            methods.append("area")
+        return methods

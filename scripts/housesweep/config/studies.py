@@ -1,0 +1,148 @@
+"""Expanding studies into cells: one recipe, one model and one setting each."""
+
+import itertools
+import json
+import math
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from housesweep.config.catalogue import model_entry
+from housesweep.config.load import validated
+from housesweep.config.schema import Choice, Config, Range, Recipe, Search, Study
+from housesweep.errors import UserError, nearest_choice
+
+MAX_SETTINGS = 20_000
+ALL_STEPS = "as written"
+# A small search space runs out of new settings; stop looking after this many tries a draw.
+TRIES_PER_DRAW = 20
+
+
+@dataclass
+class Cell:
+    """A row of the leaderboard."""
+
+    study: str
+    recipe: str
+    model: str
+    params: dict[str, Any]
+    # Where the cell lies on each thing that its study varies.
+    axes: dict[str, Any]
+    # The fit job that serves it, and the column of that job's file.
+    fit: str = ""
+    column: str = "price"
+    # The best of the cells marked so is saved as model.zip.
+    to_save: bool = False
+
+
+def expand(config: Config) -> tuple[list[Cell], dict[str, Recipe]]:
+    """Every cell, and the recipes that they use by name."""
+    settings = sum(_size(study, config) for study in config.studies.values())
+    if settings > MAX_SETTINGS:
+        raise UserError(
+            f"the studies hold {settings:,} settings, above the limit of {MAX_SETTINGS:,}. "
+            "Use fewer grid values, or draw some of them with `search`."
+        )
+    cells: list[Cell] = []
+    recipes: dict[str, Recipe] = {}
+    for name, study in config.studies.items():
+        try:
+            cells += _cells(name, study, config, recipes)
+        except UserError as error:
+            raise UserError(f"study '{name}': {error}") from error
+    return cells, recipes
+
+
+def _size(study: Study, config: Config) -> int:
+    axes = [study.models, study.recipes or config.recipes, *study.grid.values()]
+    variants = math.prod(map(len, study.vary.values())) * (1 + len(study.ablation))
+    return math.prod(map(len, axes)) * variants * (study.search.draws if study.search else 1)
+
+
+def _cells(name: str, study: Study, config: Config, recipes: dict[str, Recipe]) -> list[Cell]:
+    models = [pair for named in study.models for pair in named.items()]
+    draws = _draws(study.search, config.seed) if study.search else [{}]
+    settings = [point | draw for point in _product(study.grid) for draw in draws]
+    cells: dict[str, Cell] = {}
+    for recipe_name, recipe, recipe_axes in _recipes(study, config):
+        if recipes.setdefault(recipe_name, recipe) != recipe:
+            raise UserError(f"two different recipes are named '{recipe_name}'. Rename one.")
+        for model, own_params in models:
+            _check_pairing(model, recipe_name, recipe)
+            repeated = sum(other == model for other, _ in models) > 1
+            label = describe(model, own_params) if repeated else model
+            for setting in settings:
+                params = study.params | own_params | setting
+                axes = {"model": label} | recipe_axes | setting
+                key = json.dumps([recipe_name, model, params], sort_keys=True)
+                cells.setdefault(key, Cell(name, recipe_name, model, params, axes))
+    varied = [
+        axis
+        for axis in next(iter(cells.values())).axes
+        if len({repr(cell.axes[axis]) for cell in cells.values()}) > 1
+    ]
+    for cell in cells.values():
+        cell.axes = {axis: cell.axes[axis] for axis in varied}
+    return list(cells.values())
+
+
+def describe(model: str, params: dict[str, Any]) -> str:
+    setting = ", ".join(f"{name}={value}" for name, value in params.items())
+    return f"{model} ({setting})" if setting else model
+
+
+def _recipes(study: Study, config: Config) -> Iterator[tuple[str, Recipe, dict[str, Any]]]:
+    changes = [{}, *({option: value} for option, value in study.ablation.items())]
+    for name in study.recipes or config.recipes:
+        if name not in config.recipes:
+            raise UserError(f"unknown recipe '{name}'. {nearest_choice(name, config.recipes)}")
+        base = config.recipes[name].model_dump()
+        for point, change in itertools.product(_product(study.vary), changes):
+            recipe = validated(Recipe, base | point | change, source="recipe option")
+            differences = [f"{k}-{v}" for k, v in recipe.model_dump().items() if v != base[k]]
+            step = next((f"{k}: {v}" for k, v in change.items()), ALL_STEPS)
+            axes = {"recipe": name} | point | {"ablation": step}
+            yield ".".join([name, *differences]), recipe, axes
+
+
+def _check_pairing(model: str, recipe_name: str, recipe: Recipe) -> None:
+    entry = model_entry(model)
+    if recipe.categories == "native" and not entry.takes_native_categories:
+        raise UserError(
+            f"{model} cannot read the native categories of recipe '{recipe_name}'; "
+            "only xgboost and lightgbm can. The nearest choice is 'categories: ordinal'."
+        )
+    if recipe.missing == "keep" and not entry.takes_blanks:
+        raise UserError(
+            f"{model} cannot read the blanks that recipe '{recipe_name}' keeps. "
+            "The nearest choice is 'missing: median'."
+        )
+
+
+def _product(axes: dict[str, list[Any]]) -> list[dict[str, Any]]:
+    return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
+
+
+def _draws(search: Search, seed: int) -> list[dict[str, Any]]:
+    """Each value has a seed of its own, so asking for more draws keeps the earlier ones."""
+    distinct: dict[str, dict[str, Any]] = {}
+    for attempt in range(search.draws * TRIES_PER_DRAW):
+        setting = {
+            name: _draw(dimension, random.Random(f"{seed} {attempt} {name}"))
+            for name, dimension in search.space.items()
+        }
+        distinct.setdefault(json.dumps(setting), setting)
+        if len(distinct) == search.draws:
+            break
+    return list(distinct.values())
+
+
+def _draw(dimension: Range | Choice, generator: random.Random) -> Any:
+    if isinstance(dimension, Choice):
+        return generator.choice(dimension.values)
+    whole = isinstance(dimension.low, int) and isinstance(dimension.high, int)
+    low, high = dimension.low, dimension.high + whole
+    share = generator.random()
+    value = low * (high / low) ** share if dimension.log else low + (high - low) * share
+    return math.floor(value) if whole else min(max(float(f"{value:.4g}"), low), high)

@@ -1,0 +1,88 @@
+"""Turning a column's cells into values of its type, for sales and for houses to price alike."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from housesweep.arrays import Floats, Mask
+from housesweep.tables import names
+from housesweep.tables.schema import Column, Schema
+from housesweep.tables.values.categories import spellings
+from housesweep.tables.values.conventions import Conventions
+from housesweep.tables.values.dates import Dates
+from housesweep.tables.values.numbers import OTHER_MARK, Numbers
+
+LATITUDES, LONGITUDES = (-90, 90), (-180, 360)
+
+
+@dataclass
+class Converted:
+    """`column` records how the cells were written. `unreadable` has an entry for each row."""
+
+    column: Column
+    values: "pd.Series[Any]"
+    unreadable: Mask
+
+
+def convert(column: Column, name: str, conventions: Conventions, replay: bool) -> Converted:
+    """Read the file's column `name`. With `replay`, follow what `column` recorded of the sales."""
+    cells = conventions.table.columns[name]
+    learned: dict[str, object] = {}
+    if column.type == "number":
+        money = column.role == "target" or names.hints(names.MONEY, column.name)
+        numbers = Numbers.parse(name, cells, money)
+        if replay:
+            per_text = _replayed(numbers, column, conventions)
+        else:
+            mark = conventions.required_mark(numbers)
+            unit = numbers.usual_unit(any_word=bool(column.reason) or column.role == "target")
+            per_text = numbers.values(mark or ".", unit)
+            learned = {"decimal": mark, "unit": unit}
+            sizes = np.abs(per_text[np.abs(per_text) > 0])
+            if len(sizes):
+                learned["span"] = (float(sizes.min()), float(sizes.max()))
+        values = pd.Series(cells.spread(per_text, np.nan))
+    elif column.type == "date":
+        dates = Dates.parse(name, cells, loose=True)
+        day_first = conventions.day_first(dates, otherwise=column.day_first)
+        values = pd.Series(cells.spread(dates.readings[bool(day_first)], "NaT"))
+        learned = {"day_first": day_first}
+    elif column.type == "category" and column.role != "id":
+        spelled = spellings(cells, column.levels)
+        values = cells.series(pa.array(spelled, pa.large_string()))
+        learned = {"levels": sorted(set(spelled))}
+    else:
+        values = cells.series()
+    unreadable = cells.filled & values.isna().to_numpy()
+    return Converted(column if replay else column.model_copy(update=learned), values, unreadable)
+
+
+def _replayed(numbers: Numbers, column: Column, conventions: Conventions) -> Floats:
+    mark = conventions.mark(numbers) or column.decimal or "."
+    usual = numbers.values(mark, column.unit)
+    if numbers.sure_mark or conventions.settings.decimal or column.span is None:
+        return usual
+    # The column does not say what 1.710 means. It is read as the rest of the file or the sales
+    # were written, unless the other reading gives more values of a size that the sales had.
+    other = numbers.values(OTHER_MARK[mark], column.unit)
+    low, high = column.span[0] / 10, column.span[1] * 10
+    fits, other_fits = (
+        numbers.cells.count((low <= size) & (size <= high)) for size in map(np.abs, (usual, other))
+    )
+    return other if other_fits > fits else usual
+
+
+def blank_impossible_places(columns: dict[str, Converted], schema: Schema) -> None:
+    """Blank the coordinates that are off the globe, or at 0, 0 as failed geocoding leaves them."""
+    pair = [columns[name] for name in schema.coordinates or () if name in columns]
+    if len(pair) < 2:
+        return
+    nowhere = ((pair[0].values == 0) & (pair[1].values == 0)).to_numpy()
+    for converted, (low, high) in zip(pair, (LONGITUDES, LATITUDES), strict=True):
+        outside = ((converted.values < low) | (converted.values > high)).to_numpy()
+        impossible = nowhere | outside if schema.latitude else nowhere
+        converted.values = converted.values.mask(impossible)
+        converted.unreadable = converted.unreadable | impossible
