@@ -4,7 +4,7 @@ import pytest
 from housesweep.config.catalogue import MODELS, model_entry
 from housesweep.config.schema import Recipe
 from housesweep.errors import UserError
-from housesweep.learning.fitting import FitSpec, fit_fold
+from housesweep.learning.fit_spec import FitSpec
 from housesweep.learning.folds import Fold
 from housesweep.learning.variants import make_variant
 from project import ingested, small_sales
@@ -20,7 +20,7 @@ def typed():
 def fit(typed, model, params=None, trees=(), threads=1, **recipe):
     entry = model_entry(model)
     spec = FitSpec(model, entry.estimator, entry.learner, params or {}, list(trees), seed=0)
-    return fit_fold(spec, make_variant(*typed, FOLD, Recipe(**recipe), 0), threads)
+    return spec.fit([make_variant(*typed, FOLD, Recipe(**recipe), 0)], threads, {})
 
 
 @pytest.mark.parametrize(
@@ -42,9 +42,11 @@ def test_the_first_trees_of_a_long_fit_equal_a_short_fit(typed, model, params):
         fresh = fit(typed, model, params | {"n_estimators": count})
         column = f"price_{count}_trees"
         np.testing.assert_array_equal(shared.prices[column], fresh.prices["price"])
-        assert shared.measures[column]["train_rmsle"] == fresh.measures["price"]["train_rmsle"]
+        assert (
+            shared.measures[column][0]["train_rmsle"] == fresh.measures["price"][0]["train_rmsle"]
+        )
     # Each count is charged only for its own trees.
-    seconds = [measures["fit_seconds"] for measures in shared.measures.values()]
+    seconds = [fold["fit_seconds"] for (fold,) in shared.measures.values()]
     assert seconds == sorted(set(seconds))
 
 
@@ -87,7 +89,7 @@ def test_wild_estimates_are_clipped_and_counted(typed, target):
     fold = fit((sales, typed[1]), "linear", target=target)
     assert np.isfinite(fold.prices["price"]).all()
     assert (fold.prices["price"] > 0).all()
-    assert fold.measures["price"]["clipped"] == 2
+    assert fold.measures["price"][0]["clipped"] == 2
 
 
 def test_a_library_error_names_the_setting(typed):

@@ -5,7 +5,7 @@ from sklearn.model_selection import RepeatedKFold, ShuffleSplit
 
 from housesweep.config.schema import Validation
 from housesweep.errors import UserError
-from housesweep.learning.folds import make_folds
+from housesweep.learning.splitting import make_folds
 from project import ingested, small_sales
 
 LOCATED = {"date": "sold", "latitude": "lat", "longitude": "lon"}

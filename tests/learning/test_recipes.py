@@ -48,10 +48,10 @@ def test_nothing_about_a_held_out_row_reaches_training_or_another_row(typed, see
 def test_a_saved_cleaner_treats_a_house_alone_as_in_the_table(typed, seed):
     sales, schema = typed
     recipe = random_recipe(seed)
-    cleaner = Cleaner.learn(sales[:90], schema, recipe)
-    together = cleaner.features(sales[90:]).to_numpy(float)
+    cleaner = Cleaner.fit(sales[:90], schema, recipe)
+    together = cleaner.transform(sales[90:]).to_numpy(float)
     reloaded = Cleaner.model_validate_json(cleaner.model_dump_json())
-    np.testing.assert_array_equal(reloaded.features(sales[95:96]).to_numpy(float), together[5:6])
+    np.testing.assert_array_equal(reloaded.transform(sales[95:96]).to_numpy(float), together[5:6])
     if recipe.missing != "keep" and recipe.categories != "native":
         assert np.isfinite(together).all()
 

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from housesweep import Model, UserError
-from housesweep.pricing.saved import VERSION
+from housesweep.pricing.migrations import VERSION
 
 RELEASED = Path(__file__).with_name("released")
 

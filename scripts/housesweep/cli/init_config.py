@@ -8,7 +8,7 @@ import yaml
 from housesweep.config.data import Data
 from housesweep.config.schema import Validation
 from housesweep.errors import UserError
-from housesweep.learning.folds import make_folds
+from housesweep.learning.splitting import make_folds
 from housesweep.tables.ingest import Ingested
 
 FEWER_FOLDS_ABOVE = 10_000

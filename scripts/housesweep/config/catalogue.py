@@ -1,4 +1,4 @@
-"""The models that a study can name."""
+"""The models that a study can name, and the members of the blend."""
 
 from dataclasses import dataclass
 
@@ -39,6 +39,25 @@ MODELS = {
     "sgd": ModelEntry("sklearn.linear_model.SGDRegressor"),
 }
 
+
+@dataclass(frozen=True)
+class MemberEntry:
+    # The module of housesweep.pricing.members, and the class in it.
+    home: str
+    # CPU seconds for a million cells of one split.
+    cost: float
+
+
+MEMBERS = {
+    "kriged_linear": MemberEntry("linear.KrigedLinear", 0.5),
+    "kernel": MemberEntry("kernel.Kernel", 10),
+    "kriged_trees": MemberEntry("trees.KrigedTrees", 15),
+    "neighbour_trees": MemberEntry("trees.NeighbourTrees", 12),
+    "network": MemberEntry("network.Network", 12),
+}
+# The name of the blend's study and recipe, and of its own row.
+PRICING, BLEND = "pricing", "blend"
+
 # With any of these, the number of trees is decided elsewhere, or later trees alter earlier ones.
 _BREAKS_PREFIX = (
     "early_stop",
@@ -65,6 +84,10 @@ def model_entry(name: str) -> ModelEntry:
         f"unknown model '{name}'. {nearest_choice(name, MODELS)} "
         "Any other regressor goes by its import path, such as sklearn.svm.SVR."
     )
+
+
+def price_column(trees: int | None) -> str:
+    return "price" if trees is None else f"price_{trees}_trees"
 
 
 def tree_count(entry: ModelEntry, params: dict[str, object]) -> int | None:

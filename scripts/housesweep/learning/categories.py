@@ -32,7 +32,7 @@ class CategoryRule(BaseModel):
     spread: float = 1
 
     @classmethod
-    def learn(cls, column: pd.Series, target: Floats, recipe: Recipe) -> Self | None:
+    def fit(cls, column: pd.Series, target: Floats, recipe: Recipe) -> Self | None:
         """None if the recipe drops the column, or the training rows never fill it."""
         blank = column.isna()
         if recipe.categories == "drop" or blank.all():
@@ -50,7 +50,7 @@ class CategoryRule(BaseModel):
         if rule.encoding == "target":
             rule.means = _level_means(rule.codes(column), target, len(rule.levels)).tolist()
         if recipe.scale == "standard" and rule.encoding in ("ordinal", "target"):
-            rule.centre, rule.spread = centre_and_spread(rule.apply(column)[rule.column])
+            rule.centre, rule.spread = centre_and_spread(rule.transform(column)[rule.column])
         return rule
 
     def codes(self, column: pd.Series) -> Codes:
@@ -60,7 +60,7 @@ class CategoryRule(BaseModel):
         codes = [position.get(value, UNSEEN) for value in [*values.tolist(), self.fill]]
         return np.array(codes)[found]
 
-    def apply(self, column: pd.Series) -> dict[str, NDArray[Any]]:
+    def transform(self, column: pd.Series) -> dict[str, NDArray[Any]]:
         codes = self.codes(column)
         if self.encoding == "onehot":
             return {

@@ -27,7 +27,7 @@ class Cleaner(BaseModel):
     latest_year: float
 
     @classmethod
-    def learn(cls, training: pd.DataFrame, schema: Schema, recipe: Recipe) -> Self:
+    def fit(cls, training: pd.DataFrame, schema: Schema, recipe: Recipe) -> Self:
         kinds = column_kinds(training, schema)
         sold = sale_year_column(training, schema, kinds) if recipe.years == "ages" else None
         dated = [sold] if sold else [name for name in kinds if kinds[name] in ("year", "date")]
@@ -39,10 +39,10 @@ class Cleaner(BaseModel):
         target = cleaner.to_target(training[schema.target].to_numpy())
         for name, kind in kinds.items():
             if kind == "categorical":
-                if category := CategoryRule.learn(training[name], target, recipe):
+                if category := CategoryRule.fit(training[name], target, recipe):
                     cleaner.categories.append(category)
             elif name != sold and (
-                number := NumberRule.learn(training[name], kind, sale_years, recipe)
+                number := NumberRule.fit(training[name], kind, sale_years, recipe)
             ):
                 cleaner.numbers.append(number)
         cleaner._check_width()
@@ -70,11 +70,11 @@ class Cleaner(BaseModel):
     def to_target(self, prices: Floats) -> Floats:
         return np.log(prices) if self.log_target else prices
 
-    def features(self, houses: pd.DataFrame) -> pd.DataFrame:
+    def transform(self, houses: pd.DataFrame) -> pd.DataFrame:
         """Numbers first, then categories, each in file order."""
         return self._features(houses, {})
 
-    def training_features(self, training: pd.DataFrame, prices: Floats, seed: int) -> pd.DataFrame:
+    def transform_training(self, training: pd.DataFrame, prices: Floats, seed: int) -> pd.DataFrame:
         cross_fitted = {
             rule.column: rule.cross_fitted(training[rule.column], self.to_target(prices), seed)
             for rule in self.categories
@@ -85,13 +85,13 @@ class Cleaner(BaseModel):
     def _features(self, houses: pd.DataFrame, encoded: dict[str, Floats]) -> pd.DataFrame:
         sale_years = self._sale_years(houses)
         named: list[tuple[str, NDArray[Any]]] = [
-            (rule.name, rule.apply(houses[rule.column], sale_years)) for rule in self.numbers
+            (rule.name, rule.transform(houses[rule.column], sale_years)) for rule in self.numbers
         ]
         for rule in self.categories:
             if rule.column in encoded:
                 named.append((rule.column, encoded[rule.column]))
             else:
-                named += rule.apply(houses[rule.column]).items()
+                named += rule.transform(houses[rule.column]).items()
         features: dict[str, NDArray[Any]] = {}
         for name, values in named:
             features[unused_name(name, features)] = values

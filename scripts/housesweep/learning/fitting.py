@@ -1,89 +1,74 @@
-"""Fitting one model on one fold."""
+"""The fit loop, for a study's models and the blend's members alike."""
 
-import warnings
-from dataclasses import dataclass, fields
-from typing import Any, Self
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from housesweep.arrays import Floats
-from housesweep.config.studies import describe
-from housesweep.errors import UserError
-from housesweep.learning.fit_file import FoldFit
-from housesweep.learning.learners import estimator_class, learner_class
-from housesweep.learning.learners.plain import Learner
+from housesweep.learning.fit_file import FitFile, FoldFit
 from housesweep.learning.variants import Variant
-from housesweep.plan.fits import price_column
 
 # A price this many times beyond the training prices is a numerical accident, not an opinion.
 WILD_FACTOR = 5
-MAX_SCORED_TRAINING_ROWS = 20_000
+# CPU time is the same however many threads share the work, or other jobs the machine.
+clock = time.process_time
 
 
-@dataclass(frozen=True)
-class FitSpec:
-    model: str
-    estimator: str
-    learner: str
-    params: dict[str, Any]
-    # The tree counts to price at, ascending; empty if the parameters say everything.
-    trees: list[int]
-    seed: int
+class Fittable(Protocol):
+    """A model that gives one column of prices, or one for each tree count."""
 
-    @classmethod
-    def of(cls, spec: dict[str, Any]) -> Self:
-        return cls(**{field.name: spec[field.name] for field in fields(cls)})
+    @property
+    def columns(self) -> list[str]: ...
 
-    @classmethod
-    def of_column(cls, spec: dict[str, Any], column: str) -> Self:
-        """For fitting one row of the leaderboard again, without the other tree counts."""
-        return cls.of(spec | {"trees": [n for n in spec["trees"] if price_column(n) == column]})
+    @property
+    def scored_training_rows(self) -> int: ...
 
-    def make_learner(self, native_categories: list[bool], threads: int) -> Learner:
-        return learner_class(self.learner)(
-            estimator_class(self.estimator),
-            self.params,
-            self.trees,
-            native_categories,
-            self.seed,
-            threads,
-        )
+    def transform(self, features: pd.DataFrame) -> Any:
+        """The features in the form that `fit` and `predict` take."""
+
+    def fit(self, features: Any, target: Floats) -> list[float]:
+        """Fit, and give the seconds that each column took."""
+
+    def predict(self, features: Any) -> Iterator[tuple[Floats, float]]:
+        """Each column's estimates, with the seconds that they took."""
 
 
-def fit_fold(spec: FitSpec, variant: Variant, threads: int) -> FoldFit:
-    try:
-        with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_: print(f"Note: {spec.model}: {message}")
-            return _fit_fold(spec, variant, threads)
-    except (MemoryError, UserError):
-        raise
-    except Exception as error:
-        # Whatever a library throws here comes from a setting that the user chose.
-        cause = str(error).partition("Stack trace:")[0].strip()
-        raise UserError(
-            f"{describe(spec.model, spec.params)} raised {type(error).__name__}: {cause}"
-        ) from error
+Fitted = TypeVar("Fitted", bound=Fittable)
 
 
-def _fit_fold(spec: FitSpec, variant: Variant, threads: int) -> FoldFit:
-    cleaner, known = variant.cleaner, variant.training_prices
-    learner = spec.make_learner(cleaner.native_categories, threads)
-    train, held_out = variant.matrices(learner.dtype)
-    fit_seconds = learner.fit(train, cleaner.to_target(known))
+def fit_folds(
+    make: Callable[[Variant], Fitted], variants: Iterable[Variant], spec: dict[str, Any]
+) -> tuple[FitFile, Fitted]:
+    """Every fold's held-out prices, and the model as fitted on the last."""
+    folds = []
+    for variant in variants:
+        model = make(variant)
+        folds.append(fit_fold(model, variant))
+        del variant  # So that two folds are never in memory at once.
+    return FitFile.of_folds(spec, folds), model
 
-    scored = slice(None, None, -(-len(known) // MAX_SCORED_TRAINING_ROWS))
-    limits = price_limits(known)
-    columns = [price_column(count) for count in spec.trees] or [price_column(None)]
-    fold = FoldFit(variant.held_out_sales, {}, {})
+
+def fit_fold(model: Fittable, variant: Variant) -> FoldFit:
+    training, known = variant.training, variant.training_prices
+    fit_seconds = model.fit(model.transform(training), variant.target)
+    scored = slice(None, None, -(-len(known) // model.scored_training_rows))
+    limits, fold = price_limits(known), FoldFit(variant.held_out_sales, {}, {})
     for column, seconds, (estimates, predict_seconds), (fitted, _) in zip(
-        columns, fit_seconds, learner.predict(held_out), learner.predict(train[scored]), strict=True
+        model.columns,
+        fit_seconds,
+        model.predict(model.transform(variant.held_out)),
+        model.predict(model.transform(training.iloc[scored])),
+        strict=True,
     ):
-        prices = fold.prices[column] = to_prices(estimates, cleaner.log_target, limits)
+        prices = fold.prices[column] = to_prices(estimates, variant.log_target, limits)
         fold.measures[column] = {
             "fit_seconds": seconds,
             "predict_seconds": predict_seconds,
             "clipped": int(np.isin(prices, limits).sum()),
-            **training_scores(known[scored], to_prices(fitted, cleaner.log_target, limits)),
+            **training_scores(known[scored], to_prices(fitted, variant.log_target, limits)),
         }
     return fold
 

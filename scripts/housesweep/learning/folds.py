@@ -1,25 +1,17 @@
 """Which sales each fold trains on, and which it holds out."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from housesweep.arrays import Positions
-from housesweep.config.schema import Validation
-from housesweep.errors import UserError
-from housesweep.tables.names import find_column
-from housesweep.tables.schema import Schema
+from housesweep.files import atomic
 
-HOLDOUT_SHARE = 0.2
-TIME_SHARE = 0.3
-TIME_BLOCKS = 40
-AREAS_PER_FOLD = 8
 MIN_TRAINING_SALES = 5
-MIN_HELD_OUT_SALES = 2
 
 
 @dataclass(frozen=True)
@@ -28,6 +20,11 @@ class Fold:
 
     train: Positions
     held_out: Positions
+
+    @classmethod
+    def of_all(cls, sales: int) -> Self:
+        """For the final fit, which holds nothing out."""
+        return cls(np.arange(sales), np.arange(0))
 
 
 @dataclass(frozen=True)
@@ -38,6 +35,18 @@ class Folds:
     """
 
     table: pd.DataFrame
+    by_time: bool
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        table = pd.read_parquet(path)
+        return cls(table, table.attrs.pop("by_time"))
+
+    def write(self, path: Path) -> None:
+        table = self.table.copy(deep=False)
+        table.attrs["by_time"] = self.by_time
+        with atomic(path) as partial:
+            table.to_parquet(partial, index=False)
 
     def __iter__(self) -> Iterator[Fold]:
         for _, uses in self.table.groupby("fold"):
@@ -53,114 +62,3 @@ class Folds:
         """The same rows, each with its true `price`."""
         held_out = self.held_out
         return held_out.assign(price=prices.to_numpy()[held_out["sale"]])
-
-
-def make_folds(sales: pd.DataFrame, schema: Schema, validation: Validation, seed: int) -> Folds:
-    if validation.method == "time":
-        assert schema.date
-        folds, blocks = _rolling_origin(sales[schema.date], validation)
-    else:
-        by_area = validation.method == "area"
-        blocks = _areas(sales, schema, validation) if by_area else _properties(sales, schema)
-        folds = list(_shuffled(blocks, validation, seed))
-    if any(
-        len(f.train) < MIN_TRAINING_SALES or len(f.held_out) < MIN_HELD_OUT_SALES for f in folds
-    ):
-        raise UserError(
-            f"{len(sales):,} sales are too few for this validation: each of its {len(folds)} "
-            f"folds needs {MIN_TRAINING_SALES} sales to train on and {MIN_HELD_OUT_SALES} to hold "
-            "out. Add sales, or lower validation.folds."
-        )
-    return Folds(pd.concat(_uses(number, fold, blocks) for number, fold in enumerate(folds, 1)))
-
-
-def _uses(number: int, fold: Fold, blocks: Positions) -> pd.DataFrame:
-    sales = np.concatenate([fold.train, fold.held_out])
-    return pd.DataFrame(
-        {
-            "fold": np.int16(number),
-            "sale": sales.astype(np.int32),
-            "held_out": np.arange(len(sales)) >= len(fold.train),
-            "block": blocks[sales].astype(np.int32),
-        }
-    )
-
-
-def _shuffled(blocks: Positions, validation: Validation, seed: int) -> Iterator[Fold]:
-    """With one sale a block, these are scikit-learn's RepeatedKFold and ShuffleSplit."""
-    generator = np.random.RandomState(seed)
-    for _ in range(validation.repeats):
-        order = generator.permutation(blocks.max() + 1)
-        if validation.method == "holdout":
-            cut = math.ceil(len(order) * (validation.test_share or HOLDOUT_SHARE))
-            place = np.argsort(order)[blocks]
-            sales = np.argsort(place, kind="stable")
-            yield Fold(sales[place[sales] >= cut], sales[place[sales] < cut])
-            continue
-        for part in np.array_split(order, validation.folds):
-            held_out = np.isin(blocks, part)
-            yield Fold(np.flatnonzero(~held_out), np.flatnonzero(held_out))
-
-
-def _properties(sales: pd.DataFrame, schema: Schema) -> Positions:
-    """A number for each property, so that its repeat sales stay on one side of a fold."""
-    if schema.id is None:
-        return np.arange(len(sales))
-    codes = pd.factorize(sales[schema.id])[0]
-    unnamed = -1 - np.arange(len(sales))
-    return pd.factorize(np.where(codes < 0, unnamed, codes))[0]
-
-
-def _rolling_origin(dates: pd.Series, validation: Validation) -> tuple[list[Fold], Positions]:
-    """Consecutive windows of the latest sales; no date is split between two windows."""
-    day, days = pd.factorize(dates.dt.normalize(), sort=True)
-    if len(days) <= validation.folds:
-        raise UserError(
-            f"column '{dates.name}' has only {len(days)} different dates, too few for "
-            f"{validation.folds} folds in time. Set validation.method to kfold."
-        )
-    share = validation.test_share or TIME_SHARE
-    marks = np.linspace(1 - share, 1, validation.folds, endpoint=False)
-    starts = np.quantile(day, marks, method="higher")
-    # Where many sales share a date, move the windows apart so that none is empty.
-    steps = np.arange(validation.folds)
-    starts = np.maximum.accumulate(np.clip(starts - steps, 1, len(days) - validation.folds)) + steps
-    folds = [
-        Fold(
-            np.flatnonzero((day >= 0) & (day < start)), np.flatnonzero((day >= start) & (day < end))
-        )
-        for start, end in zip(starts, [*starts[1:], len(days)], strict=True)
-    ]
-    edges = np.quantile(day[day >= starts[0]], np.linspace(0, 1, TIME_BLOCKS, endpoint=False))
-    return folds, np.digitize(day, np.unique(edges))
-
-
-def _areas(sales: pd.DataFrame, schema: Schema, validation: Validation) -> Positions:
-    if validation.area:
-        column = find_column(validation.area, sales.columns, "validation.area: the table")
-        areas = pd.factorize(sales[column], use_na_sentinel=False)[0]
-    else:
-        assert schema.coordinates
-        points = sales[list(schema.coordinates)].to_numpy(float, copy=True)
-        if schema.latitude:
-            points[:, 0] *= np.cos(np.radians(np.nanmedian(points[:, 1])))
-        areas = _spatial_blocks(points, validation.folds * AREAS_PER_FOLD)
-    if areas.max() + 1 < validation.folds:
-        raise UserError(
-            f"the sales lie in only {areas.max() + 1} areas, too few for {validation.folds} "
-            "folds. Name a finer column in validation.area, or lower validation.folds."
-        )
-    return areas
-
-
-def _spatial_blocks(points: NDArray[np.float64], at_least: int) -> Positions:
-    """Halve the map along its longer side until there are enough blocks of like size."""
-    located = np.isfinite(points).all(axis=1)
-    blocks = np.where(located, 0, -1)
-    for _ in range(math.ceil(math.log2(at_least))):
-        blocks[located] *= 2
-        for block in np.unique(blocks[located]):
-            inside = np.flatnonzero(blocks == block)
-            along = points[inside, points[inside].std(axis=0).argmax()]
-            blocks[inside] += along > np.median(along)
-    return pd.factorize(blocks)[0]

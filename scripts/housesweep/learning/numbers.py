@@ -21,9 +21,7 @@ class NumberRule(BaseModel):
     spread: float = 1
 
     @classmethod
-    def learn(
-        cls, column: pd.Series, kind: Kind, sale_years: Floats, recipe: Recipe
-    ) -> Self | None:
+    def fit(cls, column: pd.Series, kind: Kind, sale_years: Floats, recipe: Recipe) -> Self | None:
         """None if the recipe drops the column, or the training rows never fill it."""
         as_age = recipe.years == "ages" and kind in ("year", "date")
         rule = cls(column=str(column.name), as_age=as_age)
@@ -54,7 +52,7 @@ class NumberRule(BaseModel):
             values = np.where(np.isnan(values), self.fill, values)
         return np.log1p(np.maximum(values, 0)) if self.log else values
 
-    def apply(self, column: pd.Series, sale_years: Floats) -> Floats:
+    def transform(self, column: pd.Series, sale_years: Floats) -> Floats:
         return (self.unscaled(column, sale_years) - self.centre) / self.spread
 
 

@@ -1,16 +1,16 @@
-"""One fold of the sales, cleaned by one recipe, and its parquet file."""
+"""A variant: one fold of the sales as one recipe made it, and its parquet file."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from numpy.typing import NDArray
 
-from housesweep.arrays import Floats, Positions
+from housesweep.arrays import Array, Floats, Mask, Positions
 from housesweep.config.schema import Recipe
 from housesweep.errors import UserError
 from housesweep.files import atomic
@@ -18,7 +18,7 @@ from housesweep.learning.cleaner import Cleaner
 from housesweep.learning.folds import MIN_TRAINING_SALES, Fold
 from housesweep.tables.schema import Schema
 
-CLEANER_KEY = b"housesweep.cleaner"
+FORM_KEY, CLEANER_KEY = b"housesweep.variant", b"housesweep.cleaner"
 OWN_COLUMNS = ["_sale", "_held_out", "_price", "_within_fences"]
 
 
@@ -26,51 +26,104 @@ OWN_COLUMNS = ["_sale", "_held_out", "_price", "_within_fences"]
 class Variant:
     """Training rows, then held-out rows. Held-out prices are not here, so no fit can see them."""
 
-    cleaner: Cleaner
     table: pa.Table
 
     @classmethod
+    def of(
+        cls,
+        fold: Fold,
+        training: pd.DataFrame,
+        prices: Floats,
+        held_out: pd.DataFrame,
+        cleaner: Cleaner | None = None,
+        inliers: Mask | bool = True,
+    ) -> Self:
+        """A study's variant carries its cleaner. Any other is fitted on the log price."""
+        tables = [
+            _table(training, fold.train, False, prices, True),
+            _table(held_out, fold.held_out, True, np.nan, inliers),
+        ]
+        form = {
+            "training_rows": len(training),
+            "log_target": cleaner is None or cleaner.log_target,
+            "native_categories": cleaner.native_categories if cleaner else [],
+        }
+        metadata = {FORM_KEY: json.dumps(form)}
+        if cleaner:
+            metadata[CLEANER_KEY] = cleaner.model_dump_json()
+        return cls(pa.concat_tables(tables).replace_schema_metadata(metadata))
+
+    @classmethod
     def read(cls, path: Path) -> Self:
-        table = pq.ParquetFile(path).read(use_threads=False)
-        return cls(Cleaner.model_validate_json(table.schema.metadata[CLEANER_KEY]), table)
+        return cls(pq.ParquetFile(path).read(use_threads=False))
 
     def write(self, path: Path) -> None:
-        table = self.table.replace_schema_metadata({CLEANER_KEY: self.cleaner.model_dump_json()})
         with atomic(path) as partial:
-            pq.write_table(table, partial)
+            pq.write_table(self.table, partial, use_dictionary=False, write_statistics=False)
+
+    @property
+    def cleaner(self) -> Cleaner:
+        return Cleaner.model_validate_json(self.table.schema.metadata[CLEANER_KEY])
+
+    @property
+    def log_target(self) -> bool:
+        return bool(self._form["log_target"])
+
+    @property
+    def native_categories(self) -> list[bool]:
+        return list(self._form["native_categories"])
+
+    @property
+    def training(self) -> pd.DataFrame:
+        return _features(self._part(held_out=False))
+
+    @property
+    def held_out(self) -> pd.DataFrame:
+        return _features(self._part(held_out=True))
 
     @property
     def training_prices(self) -> Floats:
-        prices: Floats = self.table["_price"].to_numpy()[~self.table["_held_out"].to_numpy()]
-        return prices
+        return np.asarray(self._part(held_out=False)["_price"])
+
+    @property
+    def target(self) -> Floats:
+        return np.log(self.training_prices) if self.log_target else self.training_prices
 
     @property
     def held_out_sales(self) -> Positions:
-        sales: Positions = self.table["_sale"].to_numpy()[self.table["_held_out"].to_numpy()]
-        return sales
+        return np.asarray(self._part(held_out=True)["_sale"])
 
     @property
-    def held_out_inliers(self) -> NDArray[np.bool_]:
-        inside = self.table["_within_fences"].to_numpy()
-        return np.asarray(inside[self.table["_held_out"].to_numpy()])
+    def held_out_inliers(self) -> Mask:
+        return np.asarray(self._part(held_out=True)["_within_fences"])
 
-    def matrices(self, dtype: type[np.floating]) -> tuple[Floats, Floats]:
-        """Training and held-out features, without names, which some libraries restrict."""
-        columns = self.table.drop_columns(OWN_COLUMNS).columns
-        training = len(self.training_prices)
-        # Trees scan one column at a time, which is faster in column order.
-        train = np.empty((training, len(columns)), dtype, order="F")
-        held_out = np.empty((len(self.table) - training, len(columns)), dtype, order="F")
-        for position, column in enumerate(columns):
-            train[:, position], held_out[:, position] = np.split(column.to_numpy(), [training])
-        return train, held_out
+    @property
+    def _form(self) -> Any:
+        return json.loads(self.table.schema.metadata[FORM_KEY])
+
+    def _part(self, held_out: bool) -> pa.Table:
+        rows = self._form["training_rows"]
+        return self.table.slice(rows) if held_out else self.table.slice(0, rows)
+
+
+def _table(features: pd.DataFrame, *own: Array | float) -> pa.Table:
+    columns = {name: values.to_numpy() for name, values in features.items()}
+    beside = (np.broadcast_to(values, len(features)).copy() for values in own)
+    return pa.table(columns | dict(zip(OWN_COLUMNS, beside, strict=True)))
+
+
+def _features(part: pa.Table) -> pd.DataFrame:
+    features: pd.DataFrame = part.drop_columns(OWN_COLUMNS).to_pandas(
+        split_blocks=True, use_threads=False
+    )
+    return features
 
 
 def make_variant(
     sales: pd.DataFrame, schema: Schema, fold: Fold, recipe: Recipe, seed: int
 ) -> Variant:
     training, held_out = sales.iloc[fold.train], sales.iloc[fold.held_out]
-    cleaner = Cleaner.learn(training, schema, recipe)
+    cleaner = Cleaner.fit(training, schema, recipe)
     prices = training[schema.target].to_numpy()
     kept = cleaner.within_fences(training)
     if kept.sum() < MIN_TRAINING_SALES:
@@ -78,16 +131,11 @@ def make_variant(
             f"'outliers: iqr' leaves {kept.sum()} of {len(kept):,} training sales, because a "
             "sale goes if any one column is outside its fences. Use 'outliers: keep'."
         )
-    parts = [
-        cleaner.training_features(training, prices, seed).assign(
-            _sale=fold.train, _held_out=False, _price=prices, _within_fences=True
-        )[kept],
-        cleaner.features(held_out).assign(
-            _sale=fold.held_out,
-            _held_out=True,
-            _price=np.nan,
-            _within_fences=cleaner.within_fences(held_out),
-        ),
-    ]
-    columns = {name: np.concatenate([part[name].to_numpy() for part in parts]) for name in parts[0]}
-    return Variant(cleaner, pa.table(columns))
+    return Variant.of(
+        Fold(fold.train[kept], fold.held_out),
+        cleaner.transform_training(training, prices, seed)[kept],
+        prices[kept],
+        cleaner.transform(held_out),
+        cleaner,
+        cleaner.within_fences(held_out),
+    )

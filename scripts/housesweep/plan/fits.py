@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from housesweep.config.catalogue import MODELS, model_entry, tree_count
+from housesweep.config.catalogue import MODELS, model_entry, price_column, tree_count
 from housesweep.config.names import digest, slug
 from housesweep.config.schema import Config, Recipe
 from housesweep.config.studies import Cell
@@ -62,10 +62,6 @@ def add_fits(
             cell.fit = by_counts[counts].name
             cell.column = price_column(count)
     return list(fits.values())
-
-
-def price_column(trees: int | None) -> str:
-    return "price" if trees is None else f"price_{trees}_trees"
 
 
 def _shared_params(cell: Cell, count: int | None) -> dict[str, Any]:

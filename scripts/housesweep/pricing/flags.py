@@ -7,7 +7,7 @@ import pandas as pd
 
 from housesweep.arrays import Array, as_numbers
 from housesweep.pricing.features.encoding import Category, Number
-from housesweep.pricing.features.inputs import Reader
+from housesweep.pricing.features.inputs import Encoder
 from housesweep.pricing.features.market import MONTH, Market
 
 NOTHING_USABLE = "nothing usable"
@@ -42,7 +42,7 @@ def flag_sentences(flags: str) -> list[str]:
 
 
 def flag_houses(
-    houses: pd.DataFrame, unreadable: pd.DataFrame, reader: Reader, market: Market
+    houses: pd.DataFrame, unreadable: pd.DataFrame, encoder: Encoder, market: Market
 ) -> tuple[Array, Array]:
     """Each house's flags, and whether anything is left to price it by."""
     findings: list[Finding] = [
@@ -50,23 +50,23 @@ def flag_houses(
         for name, cells in unreadable.items()
         if name in houses
     ]
-    usable = np.full(len(houses), not reader.columns and not reader.map)
-    for column, often_blank in zip(reader.columns, reader.often_blank, strict=True):
+    usable = np.full(len(houses), not encoder.columns and not encoder.map)
+    for column, often_blank in zip(encoder.columns, encoder.often_blank, strict=True):
         cells = houses[column.name]
-        known = ~np.isnan(column.encode(cells))
+        known = ~np.isnan(column.transform(cells))
         usable |= known
         findings += _surprises(column, cells, known)
         if not often_blank:
             findings.append(_blanks(houses, unreadable, column.name))
-    if reader.map:
-        points = reader.map.locate(houses)
+    if encoder.map:
+        points = encoder.map.locate(houses)
         usable |= ~np.isnan(points[:, 0])
-        findings += [_blanks(houses, unreadable, name) for name in reader.map.columns]
-        findings.append(("far from any sale", None, reader.map.remoteness(points) > FAR))
-    if reader.date:
-        days = as_numbers(houses[reader.date])
+        findings += [_blanks(houses, unreadable, name) for name in encoder.map.columns]
+        findings.append(("far from any sale", None, encoder.map.remoteness(points) > FAR))
+    if encoder.date:
+        days = as_numbers(houses[encoder.date])
         findings.append(
-            ("long after the last sale", None, days > reader.last_day + LONG_AFTER_DAYS)
+            ("long after the last sale", None, days > encoder.last_day + LONG_AFTER_DAYS)
         )
         findings.append(("before the first sale", None, days < market.days[0] - MONTH))
     return np.where(usable, _written(findings, len(houses)), NOTHING_USABLE), usable

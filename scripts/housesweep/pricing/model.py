@@ -74,11 +74,11 @@ class Model:
 
         def with_range(part: pd.DataFrame) -> Array:
             appraisal = self._pricer.appraise(part)
-            logs, half_widths = appraisal.logs, self._saved.ranges.half_widths(appraisal)
+            logs, half_widths = appraisal.logs, self._saved.intervals.half_widths(appraisal)
             return np.column_stack([np.exp(logs + side * half_widths) for side in (0, -1, 1)])
 
         prices = _by_chunk(with_range, table, threads).reshape(-1, 3).round(self._saved.decimals)
-        flags, usable = flag_houses(table, unreadable, self._pricer.reader, self._pricer.market)
+        flags, usable = flag_houses(table, unreadable, self._pricer.encoder, self._pricer.market)
         prices[~usable] = np.nan
         priced = pd.DataFrame(prices, columns=["price", "low", "high"])
         priced.insert(0, "row", np.arange(1, len(table) + 1))
@@ -95,21 +95,21 @@ class Model:
 
     def valuation_dates(self, typed: pd.DataFrame, as_of: Day = None) -> pd.Series:
         """`as_of` if given, else each house's own date, else the last sale's; NaT if undated."""
-        reader = self._pricer.reader
+        encoder = self._pricer.encoder
         dates = pd.Series(pd.NaT, typed.index, dtype="datetime64[us]")
         if as_of is not None:
-            if reader.date is None:
+            if encoder.date is None:
                 raise UserError("the model's sales had no dates, so it cannot price as of a date.")
             return dates.fillna(_day(as_of))
-        if reader.date is None:
+        if encoder.date is None:
             return dates
-        last_sale = pd.Timestamp(round(reader.last_day * 86_400), unit="s")
-        return typed.get(reader.date, dates).fillna(last_sale)
+        last_sale = pd.Timestamp(round(encoder.last_day * 86_400), unit="s")
+        return typed.get(encoder.date, dates).fillna(last_sale)
 
     def market_level(self, dates: pd.Series | pd.DatetimeIndex) -> Array:
         """The log of the market index, which is 0 at the last sale and where there is no date."""
         days = as_numbers(pd.Series(dates, dtype="datetime64[us]"))
-        if self._pricer.reader.date is None:
+        if self._pricer.encoder.date is None:
             return np.zeros(len(days))
         return np.nan_to_num(self._pricer.market.level(days))
 

@@ -20,12 +20,12 @@ def robust_spread(residuals: Array) -> float:
     return max(float(typical), LEAST_SPREAD)
 
 
-def tame(residuals: Array, spreads: float = 4.0) -> Array:
+def winsorise(residuals: Array, spreads: float = 4.0) -> Array:
     limit = spreads * robust_spread(residuals)
     return np.asarray(np.clip(residuals, -limit, limit))
 
 
-def stakes(logs: Array, power: float) -> Array:
+def sample_weights(logs: Array, power: float) -> Array:
     """Weights that favour dear houses, where the same error in log price is more money."""
     return np.asarray(np.exp(power * np.clip(logs - logs.mean(), -1.5, 1.5)))
 
@@ -43,11 +43,11 @@ class Scaler(State):
     spread: Array
 
     @classmethod
-    def learn(cls, values: Array) -> Self:
+    def fit(cls, values: Array) -> Self:
         sample = values[evenly(len(values), 50_000)]
         return cls(centre=sample.mean(axis=0, dtype=np.float64), spread=deviation(sample))
 
-    def apply(self, values: Array) -> Array:
+    def transform(self, values: Array) -> Array:
         return np.asarray(3 * np.tanh((values - self.centre) / (3 * self.spread)))
 
 

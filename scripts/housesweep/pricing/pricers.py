@@ -8,30 +8,30 @@ import pandas as pd
 
 from housesweep.arrays import Array
 from housesweep.learning.cleaner import Cleaner
-from housesweep.pricing.features.inputs import Reader
+from housesweep.pricing.features.inputs import Encoder
 from housesweep.pricing.features.market import Market
 from housesweep.pricing.features.preparer import Preparer
 from housesweep.pricing.intervals import Appraisal
-from housesweep.pricing.members import Member
+from housesweep.pricing.members import StoredMember
 from housesweep.pricing.members.trees import Trees
 from housesweep.pricing.state import State
 
 
-def blend_clues(member_logs: Array, clues: Array) -> Array:
+def blend_difficulty(member_logs: Array, difficulty: Array) -> Array:
     """Members that disagree are one more sign of a house that is hard to price."""
-    return np.column_stack([clues, np.log(member_logs.std(axis=1) + 0.005)])
+    return np.column_stack([difficulty, np.log(member_logs.std(axis=1) + 0.005)])
 
 
 class Blend(State):
     kind: Literal["blend"] = "blend"
     preparer: Preparer
-    members: list[Member]
+    members: list[StoredMember]
     weights: list[float]
     limits: tuple[float, float]
 
     @property
-    def reader(self) -> Reader:
-        return self.preparer.reader
+    def encoder(self) -> Encoder:
+        return self.preparer.encoder
 
     @property
     def market(self) -> Market:
@@ -43,7 +43,7 @@ class Blend(State):
         logs = np.clip(logs, *np.log(self.limits))
         return Appraisal(
             logs @ self.weights,
-            blend_clues(logs, features.clues),
+            blend_difficulty(logs, features.difficulty),
             features.guess_variance,
             features.months_ahead,
         )
@@ -76,21 +76,23 @@ class XGBoostTrees(State):
 
 
 class StudyModel(State):
-    """The reader and the market serve flags, ranges and comparable sales, not the price."""
+    """The encoder and the market serve flags, ranges and comparable sales, not the price."""
 
     kind: Literal["study"] = "study"
     cleaner: Cleaner
     estimator: Linear | Trees | XGBoostTrees
     limits: tuple[float, float]
-    reader: Reader
+    encoder: Encoder
     market: Market
 
     def appraise(self, houses: pd.DataFrame) -> Appraisal:
-        estimates = self.estimator.predict(self.cleaner.features(houses).to_numpy(np.float64))
+        estimates = self.estimator.predict(self.cleaner.transform(houses).to_numpy(np.float64))
         logs = estimates if self.cleaner.log_target else np.log(np.clip(estimates, *self.limits))
-        return plain_appraisal(np.clip(logs, *np.log(self.limits)), houses, self.reader)
+        return plain_appraisal(np.clip(logs, *np.log(self.limits)), houses, self.encoder)
 
 
-def plain_appraisal(logs: Array, houses: pd.DataFrame, reader: Reader) -> Appraisal:
-    inputs = reader.read(houses)
-    return Appraisal(logs, reader.oddness(inputs), np.zeros(len(logs)), reader.months_ahead(inputs))
+def plain_appraisal(logs: Array, houses: pd.DataFrame, encoder: Encoder) -> Appraisal:
+    inputs = encoder.transform(houses)
+    return Appraisal(
+        logs, encoder.oddness(inputs), np.zeros(len(logs)), encoder.months_ahead(inputs)
+    )

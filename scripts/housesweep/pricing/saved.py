@@ -15,13 +15,13 @@ from pydantic import Field
 from housesweep import __version__
 from housesweep.arrays import evenly
 from housesweep.errors import UserError
-from housesweep.pricing.intervals import Ranges
+from housesweep.pricing.intervals import Intervals
+from housesweep.pricing.migrations import VERSION, migrated
 from housesweep.pricing.pricers import Blend, StudyModel
-from housesweep.pricing.state import MANIFEST, State
+from housesweep.pricing.state import MANIFEST, State, read_state
 from housesweep.tables.schema import Schema
 
 FORMAT = "housesweep model"
-VERSION = 1
 CHECKED_SALES = 5
 # In log price: above the rounding of another processor, below any real change.
 TOLERANCE = 2e-3
@@ -47,14 +47,14 @@ class Saved(State):
     """The training sales as parquet: the id, the price and the columns that the model reads."""
     checked_sales: bytes
     checked_logs: list[float]
-    ranges: Ranges
+    intervals: Intervals
     pricer: Blend | StudyModel = Field(discriminator="kind")
 
     @classmethod
     def of(
         cls,
         pricer: Blend | StudyModel,
-        ranges: Ranges,
+        intervals: Intervals,
         sales: pd.DataFrame,
         schema: Schema,
         description: str,
@@ -70,7 +70,7 @@ class Saved(State):
             sales=sales.to_parquet(index=False, compression="zstd"),
             checked_sales=checked.to_parquet(index=False),
             checked_logs=pricer.appraise(checked).logs.tolist(),
-            ranges=ranges,
+            intervals=intervals,
             pricer=pricer,
         )
 
@@ -80,7 +80,7 @@ class Saved(State):
             raise UserError(f"there is no model file '{path}'. A run saves results/model.zip.")
         try:
             _check_version(path)
-            saved = cls.from_file(path)
+            saved = cls.model_validate(migrated(read_state(path)))
             logs = saved.pricer.appraise(read_parquet(saved.checked_sales)).logs
         except (*DAMAGE, OSError) as error:
             if isinstance(error, PermissionError):

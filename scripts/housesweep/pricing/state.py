@@ -29,8 +29,13 @@ class State(BaseModel):
 
     @classmethod
     def from_file(cls, path: Path) -> Self:
-        with zipfile.ZipFile(path) as archive:
-            return cls.model_validate(_fetch(json.loads(archive.read(MANIFEST)), archive))
+        return cls.model_validate(read_state(path))
+
+
+def read_state(path: Path) -> Any:
+    """A saved state as dictionaries, lists and arrays."""
+    with zipfile.ZipFile(path) as archive:
+        return _fetch(json.loads(archive.read(MANIFEST)), archive)
 
 
 def _add(archive: zipfile.ZipFile, name: str, content: bytes) -> dict[str, str]:

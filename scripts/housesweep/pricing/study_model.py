@@ -9,13 +9,13 @@ from housesweep.config.schema import Recipe
 from housesweep.config.studies import describe
 from housesweep.errors import UserError
 from housesweep.learning.fit_file import FitFile
-from housesweep.learning.fitting import FitSpec, price_limits
+from housesweep.learning.fit_spec import FitSpec
+from housesweep.learning.fitting import price_limits
 from housesweep.learning.folds import Fold
 from housesweep.learning.variants import make_variant
-from housesweep.plan import paths
 from housesweep.pricing.assembly import Assembly
 from housesweep.pricing.features.hedonic import Hedonic
-from housesweep.pricing.features.inputs import Reader
+from housesweep.pricing.features.inputs import Encoder
 from housesweep.pricing.intervals import Appraisal
 from housesweep.pricing.members.trees import Trees
 from housesweep.pricing.pricers import Linear, StudyModel, XGBoostTrees, plain_appraisal
@@ -24,15 +24,14 @@ from housesweep.tables.schema import Schema
 
 
 def assemble_study_model(
-    row: Row, sales: pd.DataFrame, schema: Schema, folds: list[Fold]
+    row: Row, fit: FitFile, sales: pd.DataFrame, schema: Schema, folds: list[Fold]
 ) -> Assembly:
-    fit = FitFile.read(paths.fit_file(row.fit))
     spec, recipe = FitSpec.of_column(fit.spec, row.column), Recipe(**fit.spec["recipe"])
     held_out = [
         plain_appraisal(
             np.log(estimates.to_numpy()),
             sales.iloc[fold.held_out],
-            Reader.learn(sales.iloc[fold.train], schema),
+            Encoder.fit(sales.iloc[fold.train], schema),
         )
         for fold, (_, estimates) in zip(folds, fit.prices.groupby("fold")[row.column], strict=True)
     ]
@@ -45,20 +44,17 @@ def assemble_study_model(
 
 
 def _refit(spec: FitSpec, recipe: Recipe, sales: pd.DataFrame, schema: Schema) -> StudyModel:
-    variant = make_variant(
-        sales, schema, Fold(np.arange(len(sales)), np.arange(1)), recipe, spec.seed
-    )
-    cleaner, prices = variant.cleaner, variant.training_prices
-    learner = spec.make_learner(cleaner.native_categories, 1)
-    learner.fit(variant.matrices(learner.dtype)[0], cleaner.to_target(prices))
-    reader = Reader.learn(sales, schema)
+    variant = make_variant(sales, schema, Fold.of_all(len(sales)), recipe, spec.seed)
+    learner = spec.make_learner(variant, 1)
+    learner.fit(learner.transform(variant.training), variant.target)
+    encoder = Encoder.fit(sales, schema)
     logs = np.log(sales[schema.target].to_numpy())
     return StudyModel(
-        cleaner=cleaner,
+        cleaner=variant.cleaner,
         estimator=_native(spec.model, learner.estimator),
-        limits=price_limits(prices),
-        reader=reader,
-        market=Hedonic.learn(reader, reader.read(sales), logs)[1],
+        limits=price_limits(variant.training_prices),
+        encoder=encoder,
+        market=Hedonic.fit(encoder, encoder.transform(sales), logs)[1],
     )
 
 

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from housesweep.config.catalogue import price_column
 from housesweep.learning.fit_file import FitFile
 from housesweep.learning.fitting import FitSpec, fit_fold
 from housesweep.learning.variants import Variant
 from housesweep.plan import paths
-from housesweep.plan.fits import price_column
 from housesweep.plan.tasks import Task
 
 

@@ -13,7 +13,8 @@ from housesweep.errors import UserError
 from housesweep.files import write_text
 from housesweep.learning.fit_file import FitFile, FoldFit
 from housesweep.learning.fitting import FitSpec, fit_fold
-from housesweep.learning.folds import Folds, make_folds
+from housesweep.learning.folds import Folds
+from housesweep.learning.splitting import make_folds
 from housesweep.learning.variants import make_variant
 from housesweep.plan import paths
 from housesweep.plan.pricing import MEMBERS, PRICING

@@ -2,7 +2,7 @@
 
 from housesweep.config.schema import Validation
 from housesweep.files import atomic
-from housesweep.learning.folds import make_folds
+from housesweep.learning.splitting import make_folds
 from housesweep.plan import paths
 from housesweep.plan.tasks import Task
 from housesweep.steps.stored import read_sales, read_schema

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from housesweep.arrays import Floats
-from housesweep.learning.learners.plain import Learner, clock, timed_stages
+from housesweep.learning.fitting import clock
+from housesweep.learning.learners.plain import Learner, timed_stages
 
 
 class Forest(Learner):

@@ -1,18 +1,18 @@
 """Driving any scikit-learn-style regressor."""
 
 import inspect
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 
 from housesweep.arrays import Floats
+from housesweep.config.catalogue import price_column
+from housesweep.learning.fitting import clock
 
 STOPPING_SHARE = 0.1
-# CPU time is the same however many threads share the work, or other jobs the machine.
-clock = time.process_time
 
 
 @dataclass
@@ -26,6 +26,7 @@ class Learner:
     estimator: Any = field(init=False)
 
     dtype: ClassVar[type[np.floating]] = np.float64
+    scored_training_rows: ClassVar[int] = 20_000
 
     def __post_init__(self) -> None:
         accepted = self.parameter_names(self.estimator_class)
@@ -48,6 +49,14 @@ class Learner:
     def settings(self) -> dict[str, Any]:
         """Parameters that the workflow sets unless the user does."""
         return {}
+
+    @property
+    def columns(self) -> list[str]:
+        return [price_column(count) for count in self.trees] or [price_column(None)]
+
+    def transform(self, features: pd.DataFrame) -> Floats:
+        """Without names, which some libraries restrict, and in the order in which trees scan."""
+        return np.require(features.to_numpy(self.dtype), requirements=["F", "W"])
 
     def fit(self, features: Floats, target: Floats) -> list[float]:
         """Fit, and give the seconds that it took to reach each tree count."""

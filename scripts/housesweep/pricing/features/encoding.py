@@ -30,7 +30,7 @@ class Number(State):
     """Every value, if they are so few and so often repeated that they may be codes."""
 
     @classmethod
-    def learn(cls, name: str, cells: pd.Series) -> Self:
+    def fit(cls, name: str, cells: pd.Series) -> Self:
         values = as_numbers(cells)
         values = values[~np.isnan(values)]
         distinct, counts = np.unique(values, return_counts=True)
@@ -67,7 +67,7 @@ class Number(State):
             values = np.arcsinh(values / self.log_unit)
         return (values - self.centre) / self.spread
 
-    def encode(self, cells: pd.Series) -> Array:
+    def transform(self, cells: pd.Series) -> Array:
         values = as_numbers(cells)
         # A negative area is a mistake, not the smallest house ever sold.
         return self.scale(np.where((values < 0) & (self.low >= 0), np.nan, values))
@@ -85,11 +85,11 @@ class Category(State):
         return len(self.levels) + 2
 
     @classmethod
-    def learn(cls, name: str, cells: pd.Series) -> Self:
+    def fit(cls, name: str, cells: pd.Series) -> Self:
         counts = cells.value_counts().sort_index().sort_values(ascending=False, kind="stable")
         return cls(name=name, levels=counts.index.tolist())
 
-    def encode(self, cells: pd.Series) -> Array:
+    def transform(self, cells: pd.Series) -> Array:
         codes, labels = pd.factorize(cells)
         known = pd.Index(self.levels, dtype=object).get_indexer(labels.astype(object))
         return np.append(np.where(known < 0, np.nan, known), np.nan)[codes]

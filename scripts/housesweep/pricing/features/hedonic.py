@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 
 from housesweep.arrays import Array, evenly
-from housesweep.pricing.features.inputs import Inputs, Reader
+from housesweep.pricing.features.inputs import Encoder, Inputs
 from housesweep.pricing.features.market import Market, month_knots
 from housesweep.pricing.features.ridge import Term, fit_ridge
-from housesweep.pricing.numerics import deviation, tame
+from housesweep.pricing.numerics import deviation, winsorise
 from housesweep.pricing.state import State
 
 MOST_LEVELS = 1000
@@ -41,55 +41,55 @@ class Hedonic(State):
     group_means: list[Array] = []
 
     @classmethod
-    def learn(cls, reader: Reader, inputs: Inputs, logs: Array) -> tuple[Self, Market, Effects]:
+    def fit(cls, encoder: Encoder, inputs: Inputs, logs: Array) -> tuple[Self, Market, Effects]:
         """The model, the market, and each sale's effects as if its own price were unknown."""
         knots = [_knots(column) for column in inputs.numbers.T]
-        model = cls(base=float(np.median(logs)), knots=knots, sizes=_joint_sizes(reader))
-        days = np.minimum(inputs.days, reader.last_day)
+        model = cls(base=float(np.median(logs)), knots=knots, sizes=_joint_sizes(encoder))
+        days = np.minimum(inputs.days, encoder.last_day)
         months, centre, unit = month_knots(days), days.mean(), deviation(days)
         width = max(1, (3 * len(knots) + len(model.sizes)) / USUAL_ENTRIES)
         rows = evenly(len(logs), round(MOST_FITTED_SALES / width**2))
         fitted = Inputs(**{name: values[rows] for name, values in vars(inputs).items()})
-        terms = [*model._terms(reader, fitted), _line(np.ones(len(rows)))]
+        terms = [*model._terms(encoder, fitted), _line(np.ones(len(rows)))]
         terms += [_line((days[rows] - centre) / unit), _curve(days[rows], months)]
         fit = fit_ridge(terms, logs[rows] - model.base)
         *model.coefficients, offset, slope, levels = fit.coefficients
         levels = levels + slope * (months - centre) / unit
         model.base += float(offset[0] + levels[-1])
-        market = Market.learn(months, levels)
-        effects = model._joint_effects(reader, inputs)
-        effects.total[rows] -= fit.own_pull
-        if reader.map:
-            effects.place[rows] -= fit.own_pull_by_term[:, len(model.coefficients) - 1]
+        market = Market.fit(months, levels)
+        effects = model._joint_effects(encoder, inputs)
+        effects.total[rows] -= fit.self_influence
+        if encoder.map:
+            effects.place[rows] -= fit.self_influence_by_term[:, len(model.coefficients) - 1]
         for term, at in enumerate(np.flatnonzero(model.sizes).tolist(), 2 * len(knots)):
             # A common level keeps one value: trees would read prices from slight differences.
             codes = fitted.codes[:, at]
             rare = np.bincount(codes)[codes] <= RARE_LEVEL
-            effects.categories[rows, at] -= rare * fit.own_pull_by_term[:, term]
-        for at in model._long_lists(reader):
-            residuals = tame(logs - market.level(inputs.days) - effects.total)
-            size = reader.categories[at].size
+            effects.categories[rows, at] -= rare * fit.self_influence_by_term[:, term]
+        for at in model._long_lists(encoder):
+            residuals = winsorise(logs - market.level(inputs.days) - effects.total)
+            size = encoder.categories[at].size
             means, effects.categories[:, at] = _shrunk_means(inputs.codes[:, at], residuals, size)
             model.group_means.append(means)
-            if reader.map is None:
+            if encoder.map is None:
                 effects.total += effects.categories[:, at]
         return model, market, effects
 
-    def effects(self, reader: Reader, inputs: Inputs) -> Effects:
-        effects = self._joint_effects(reader, inputs)
-        for at, means in zip(self._long_lists(reader), self.group_means, strict=True):
-            guessed = inputs.guessed[:, len(reader.numbers) + at]
+    def effects(self, encoder: Encoder, inputs: Inputs) -> Effects:
+        effects = self._joint_effects(encoder, inputs)
+        for at, means in zip(self._long_lists(encoder), self.group_means, strict=True):
+            guessed = inputs.guessed[:, len(encoder.numbers) + at]
             effects.categories[:, at] = np.where(guessed, 0, means[inputs.codes[:, at]])
             # A long list is mostly streets or buildings, which neighbours on a map tell better.
-            if reader.map is None:
+            if encoder.map is None:
                 effects.total += effects.categories[:, at]
         return effects
 
-    def _long_lists(self, reader: Reader) -> list[int]:
+    def _long_lists(self, encoder: Encoder) -> list[int]:
         long = [at for at, size in enumerate(self.sizes) if not size]
-        return sorted(long, key=lambda at: len(reader.categories[at].levels))
+        return sorted(long, key=lambda at: len(encoder.categories[at].levels))
 
-    def _terms(self, reader: Reader, inputs: Inputs) -> Iterator[Term]:
+    def _terms(self, encoder: Encoder, inputs: Inputs) -> Iterator[Term]:
         ones = np.ones((len(inputs.days), 1), np.float32)
         for column, knots in zip(inputs.numbers.T, self.knots, strict=True):
             yield _line(np.clip(column, -4, 4))
@@ -99,11 +99,11 @@ class Hedonic(State):
                 yield Term(size, codes[:, None], ones)
         for gap in inputs.gaps.T:
             yield _line(gap)
-        if reader.map:
-            yield Term(len(reader.map.landmarks), *reader.map.shares(inputs.points))
+        if encoder.map:
+            yield Term(len(encoder.map.landmarks), *encoder.map.shares(inputs.points))
 
-    def _joint_effects(self, reader: Reader, inputs: Inputs) -> Effects:
-        terms = zip(self._terms(reader, inputs), self.coefficients, strict=True)
+    def _joint_effects(self, encoder: Encoder, inputs: Inputs) -> Effects:
+        terms = zip(self._terms(encoder, inputs), self.coefficients, strict=True)
         parts = (term.effect(coefficients) for term, coefficients in terms)
         numbers = np.zeros(inputs.numbers.shape, order="F")
         for column in numbers.T:
@@ -117,8 +117,8 @@ class Hedonic(State):
         return Effects(numbers, categories, place, total)
 
 
-def _joint_sizes(reader: Reader) -> list[int]:
-    sizes = np.array([category.size for category in reader.categories], dtype=int)
+def _joint_sizes(encoder: Encoder) -> list[int]:
+    sizes = np.array([category.size for category in encoder.categories], dtype=int)
     order = np.argsort(sizes, kind="stable")
     sizes[order[np.cumsum(sizes[order]) > MOST_LEVELS]] = 0
     return [int(size) for size in sizes]

@@ -18,38 +18,43 @@ class Guide(State):
     usual: Array
 
 
-class Filler(State):
+class Imputer(State):
     """For each column its best guides, tried in turn, and a value for when all are blank."""
 
     edges: list[Array | None]
     guides: list[list[Guide]]
     fallback: Array
-    doubt: Array
+    unexplained: Array
     """The share of each column's variety that its best guide leaves open."""
 
     @classmethod
-    def learn(cls, values: Array, is_category: list[bool]) -> Self:
+    def fit(cls, values: Array, is_category: list[bool]) -> Self:
         edges = [
             None if category else bin_edges(column)
             for column, category in zip(values.T, is_category, strict=True)
         ]
         levels = [levels_of(column, cut) for column, cut in zip(values.T, edges, strict=True)]
-        guides, fallback, doubt = [], [], []
+        guides, fallback, unexplained = [], [], []
         for at, category in enumerate(is_category):
             known = ~np.isnan(values[:, at])
             target = values[known, at]
             gains = _gains(target, [level[known] for level in levels], category)
             gains[at] = 0
             ranked = [g for g in np.argsort(-gains, kind="stable")[:CANDIDATES] if gains[g] > 0.1]
-            doubt.append(1 - gains.max())
+            unexplained.append(1 - gains.max())
             guides.append(
                 [Guide(column=g, usual=_usual(target, levels[g][known], category)) for g in ranked]
             )
             # Categories are coded from the most frequent.
             fallback.append(0.0 if category or not known.any() else np.median(target))
-        return cls(edges=edges, guides=guides, fallback=np.array(fallback), doubt=np.array(doubt))
+        return cls(
+            edges=edges,
+            guides=guides,
+            fallback=np.array(fallback),
+            unexplained=np.array(unexplained),
+        )
 
-    def fill(self, values: Array) -> Array:
+    def transform(self, values: Array) -> Array:
         filled = values.copy(order="F")
         for at, guides in enumerate(self.guides):
             rows = np.flatnonzero(np.isnan(values[:, at]))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from housesweep.arrays import Array, as_numbers, evenly
 from housesweep.pricing.features.encoding import Category, Number
-from housesweep.pricing.features.imputer import Filler
+from housesweep.pricing.features.imputer import Imputer
 from housesweep.pricing.features.market import MONTH, last_sale
 from housesweep.pricing.features.places import Map
 from housesweep.pricing.features.selection import most_telling
@@ -32,7 +32,7 @@ class Inputs:
     days: Array
 
 
-class Reader(State):
+class Encoder(State):
     numbers: list[Number]
     categories: list[Category]
     map: Map | None
@@ -40,18 +40,18 @@ class Reader(State):
     last_day: float
     often_blank: Array
     """Where training had enough blanks to learn what one means."""
-    filler: Filler
+    imputer: Imputer
 
     @classmethod
-    def learn(cls, sales: pd.DataFrame, schema: Schema) -> Self:
-        land = Map.learn(sales, schema)
+    def fit(cls, sales: pd.DataFrame, schema: Schema) -> Self:
+        land = Map.fit(sales, schema)
         date = schema.date if schema.date and sales[schema.date].notna().any() else None
         columns: list[Number | Category] = []
         for column in schema.predictors:
             cells, placed = sales[column.name], land and column.name in land.columns
             if column.name != date and not placed and cells.notna().any():
                 kind = Category if column.type == "category" else Number
-                columns.append(kind.learn(column.name, cells))
+                columns.append(kind.fit(column.name, cells))
         sample = sales.iloc[evenly(len(sales), SAMPLE)]
         columns = most_telling(columns, sample, np.log(sample[schema.target].to_numpy()))
         numbers = [column for column in columns if isinstance(column, Number)]
@@ -66,16 +66,16 @@ class Reader(State):
             date=date,
             last_day=last_sale(as_numbers(sales[date])) if date else 0,
             often_blank=blanks >= max(10, 0.002 * len(sample)),
-            filler=Filler.learn(values, kinds + ([False, False, True] if land else [])),
+            imputer=Imputer.fit(values, kinds + ([False, False, True] if land else [])),
         )
 
     @property
     def columns(self) -> list[Number | Category]:
         return [*self.numbers, *self.categories]
 
-    def read(self, houses: pd.DataFrame) -> Inputs:
+    def transform(self, houses: pd.DataFrame) -> Inputs:
         values = _encode(houses, self.columns, self.map)
-        filled = self.filler.fill(values)
+        filled = self.imputer.transform(values)
         first, end = len(self.numbers), len(self.columns)
         blank = np.isnan(values[:, :end])
         meant = blank & self.often_blank
@@ -112,7 +112,7 @@ def _encode(houses: pd.DataFrame, columns: list[Number | Category], land: Map | 
     """The columns, then east, north and the area if there is a map."""
     values = np.empty((len(houses), len(columns) + 3 * bool(land)), order="F")
     for at, column in enumerate(columns):
-        values[:, at] = column.encode(houses[column.name])
+        values[:, at] = column.transform(houses[column.name])
     if land:
         values[:, -3:-1] = land.locate(houses)
         values[:, -1] = land.area(values[:, -3:-1])

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from housesweep.arrays import Array
-from housesweep.pricing.numerics import Adam, robust_spread, tame
+from housesweep.pricing.numerics import Adam, robust_spread, winsorise
 from housesweep.pricing.state import State
 
 NEIGHBOURS = 32
@@ -29,82 +29,84 @@ class Neighbours:
         pairs = zip(self.rows.T, self.weights.T, strict=True)
         return sum((values[rows] * weights for rows, weights in pairs), np.zeros(len(self.rows)))
 
-    def settle(self, residuals: Array) -> Array:
+    def shrink(self, residuals: Array) -> Array:
         """The sales' residuals, each drawn towards its neighbours' if it is far from theirs.
 
         A forced sale or a bidding war then says little about the house next door.
         """
-        expected = self.mean(tame(residuals))
-        return np.asarray(expected + tame(residuals - expected, 1.5), np.float32)
+        expected = self.mean(winsorise(residuals))
+        return np.asarray(expected + winsorise(residuals - expected, 1.5), np.float32)
 
 
 class Kriging(State):
-    """A sum of exponential kernels, each with its own scale for every trait of a house."""
+    """A sum of exponential kernels, each with its own scale for every covariate of a house."""
 
-    traits: Array
+    covariates: Array
     search: Array
-    """How the first few traits are scaled when looking for neighbours."""
+    """How the first few covariates are scaled when looking for neighbours."""
     log_scales: Array
     log_sizes: Array
     """The variance of each kernel, and last that of the noise."""
 
     @classmethod
-    def learn(
-        cls, traits: Array, residuals: Array, search: Array, scales: Array, seed: int
+    def fit(
+        cls, covariates: Array, residuals: Array, search: Array, scales: Array, seed: int
     ) -> Self:
         """Tune the kernel so that each sale is best foretold by the others."""
         start = np.append(np.log(scales), np.log([0.2] * len(scales) + [0.3]))
         model = cls(
-            traits=traits,
+            covariates=covariates,
             search=search,
             log_scales=start[: scales.size].reshape(scales.shape),
             log_sizes=start[scales.size :],
         )
         residuals = residuals / robust_spread(residuals)
-        steps = int(np.clip(len(traits) / 30, 20, STEPS))
-        batches = np.resize(np.random.default_rng(seed).permutation(len(traits)), (steps, BATCH))
+        steps = int(np.clip(len(covariates) / 30, 20, STEPS))
+        batches = np.resize(
+            np.random.default_rng(seed).permutation(len(covariates)), (steps, BATCH)
+        )
         # Few sales can justify only a short move from the first scales.
-        optimiser = Adam(start, 0.2 * min(1, len(traits) / 2000) ** 0.5, steps)
+        optimiser = Adam(start, 0.2 * min(1, len(covariates) / 2000) ** 0.5, steps)
         for own in batches:
-            rows = model._find(traits[own], own)
-            optimiser.step(model._gradient(traits[own], rows, residuals[own], residuals[rows]))
+            rows = model._find(covariates[own], own)
+            optimiser.step(model._gradient(covariates[own], rows, residuals[own], residuals[rows]))
         return model
 
-    def neighbours(self, traits: Array, own: bool = False) -> tuple[Neighbours, Array]:
+    def neighbours(self, covariates: Array, own: bool = False) -> tuple[Neighbours, Array]:
         """The neighbours, and the variance that they leave, relative to that of a residual.
 
         With `own`, the houses are the sales themselves, and none is its own neighbour.
         """
-        shape = len(traits), min(NEIGHBOURS, len(self.traits) - 1)
+        shape = len(covariates), min(NEIGHBOURS, len(self.covariates) - 1)
         rows, weights = np.empty(shape, np.int32, "F"), np.empty(shape, np.float32, "F")
         variance = np.empty(len(rows))
         # In the tree's own order, one sale's neighbours are still in the cache for the next.
         order = self._tree.indices if own else np.arange(len(rows))
         for start in range(0, len(rows), CHUNK):
             part = order[start : start + CHUNK]
-            rows[part] = self._find(traits[part], part if own else None)
-            joint = self._covariance(self._kernels(traits[part], rows[part]))
+            rows[part] = self._find(covariates[part], part if own else None)
+            joint = self._covariance(self._kernels(covariates[part], rows[part]))
             weights[part] = np.linalg.solve(joint[:, 1:, 1:], joint[:, 1:, :1])[..., 0]
             variance[part] = joint[:, 0, 0] - (weights[part] * joint[:, 0, 1:]).sum(axis=1)
         return Neighbours(rows, weights), np.maximum(variance, 1e-4)
 
     @cached_property
     def _tree(self) -> Any:
-        return cKDTree(self.traits[:, : len(self.search)] * self.search, balanced_tree=False)
+        return cKDTree(self.covariates[:, : len(self.search)] * self.search, balanced_tree=False)
 
-    def _find(self, traits: Array, own: Array | None) -> Array:
-        count = min(NEIGHBOURS, len(self.traits) - 1)
+    def _find(self, covariates: Array, own: Array | None) -> Array:
+        count = min(NEIGHBOURS, len(self.covariates) - 1)
         ranks = np.arange(1, count + 1 + (own is not None))
-        rows = self._tree.query(traits[:, : len(self.search)] * self.search, ranks)[1]
+        rows = self._tree.query(covariates[:, : len(self.search)] * self.search, ranks)[1]
         if own is not None:
             rows = np.where(rows[:, :-1] == own[:, None], rows[:, -1:], rows[:, :-1])
         return np.asarray(rows, np.int32)
 
-    def _kernels(self, traits: Array, rows: Array) -> list[tuple[Array, Array, Array]]:
-        """Scaled traits, distances and covariances among each house and then its neighbours."""
+    def _kernels(self, covariates: Array, rows: Array) -> list[tuple[Array, Array, Array]]:
+        """Scaled covariates, distances and covariances among each house and then its neighbours."""
         # Measured from a neighbour, so that a remote house costs the others no precision.
-        offsets = np.concatenate([traits[:, None], self.traits[rows]], axis=1)
-        offsets -= self.traits[rows[:, :1]]
+        offsets = np.concatenate([covariates[:, None], self.covariates[rows]], axis=1)
+        offsets -= self.covariates[rows[:, :1]]
         kernels = []
         for log_scale, log_size in zip(self.log_scales, self.log_sizes, strict=False):
             scaled = offsets * np.exp(log_scale).astype(np.float32)
@@ -121,16 +123,16 @@ class Kriging(State):
         np.einsum("nii->ni", joint)[...] += np.exp(self.log_sizes[-1]) + 0.01
         return joint
 
-    def _gradient(self, traits: Array, rows: Array, own: Array, others: Array) -> Array:
-        kernels = self._kernels(traits, rows)
+    def _gradient(self, covariates: Array, rows: Array, own: Array, others: Array) -> Array:
+        kernels = self._kernels(covariates, rows)
         joint = self._covariance(kernels)
         solved = np.linalg.solve(joint[:, 1:, 1:], np.stack([joint[:, 0, 1:], others], axis=2))
         contrast = np.column_stack([np.ones(len(own)), -solved[..., 0]])
         variance = np.maximum((contrast * joint[:, 0]).sum(axis=1), 1e-4)
-        miss = own + (contrast[:, 1:] * others).sum(axis=1)
-        pull = (TAIL + 1) * miss / (TAIL * variance + miss**2)
-        side = contrast * ((1 - pull * miss) / (2 * variance))[:, None]
-        side[:, 1:] -= pull[:, None] * solved[..., 1]
+        residual = own + (contrast[:, 1:] * others).sum(axis=1)
+        slope = (TAIL + 1) * residual / (TAIL * variance + residual**2)
+        side = contrast * ((1 - slope * residual) / (2 * variance))[:, None]
+        side[:, 1:] -= slope[:, None] * solved[..., 1]
         by_entry = side.astype(np.float32)[:, :, None] * contrast.astype(np.float32)[:, None, :]
         by_entry = by_entry + by_entry.transpose(0, 2, 1)
         by_scale, by_size = [], []

@@ -41,7 +41,7 @@ class Market(State):
         return len(self.days) - MONTHS_AHEAD
 
     @classmethod
-    def learn(cls, knots: Array, levels: Array) -> Self:
+    def fit(cls, knots: Array, levels: Array) -> Self:
         damping = _choose_damping(levels)
         ahead = _forecast(levels, damping, MONTHS_AHEAD)
         return cls(
@@ -83,11 +83,11 @@ def _choose_damping(levels: Array) -> float:
     if not origins:
         return 0.5
 
-    def miss(damping: float) -> float:
+    def error(damping: float) -> float:
         later = [levels[origin : origin + TRIAL_MONTHS] for origin in origins]
         return sum(
             float(np.abs(_forecast(levels[:origin], damping, len(known)) - known).sum())
             for origin, known in zip(origins, later, strict=True)
         )
 
-    return min(DAMPINGS, key=miss)
+    return min(DAMPINGS, key=error)

@@ -1,5 +1,6 @@
 """Coordinates as a flat map, and the landmarks that divide it into small areas."""
 
+import warnings
 from functools import cached_property
 from typing import Any, Self
 
@@ -28,7 +29,7 @@ class Map(State):
     """Where there were sales, to the nearest unit."""
 
     @classmethod
-    def learn(cls, sales: pd.DataFrame, schema: Schema) -> Self | None:
+    def fit(cls, sales: pd.DataFrame, schema: Schema) -> Self | None:
         if schema.coordinates is None:
             return None
         points = np.column_stack([as_numbers(sales[name]) for name in schema.coordinates])
@@ -86,11 +87,8 @@ class Map(State):
 
 
 def _cluster(sites: Array, count: int) -> Array:
-    centres = sites[np.random.default_rng(0).permutation(len(sites))[:count]]
-    for _ in range(4):
-        nearest = cKDTree(centres).query(sites)[1]
-        members = np.bincount(nearest, minlength=len(centres))
-        for axis in range(2):
-            total = np.bincount(nearest, sites[:, axis], len(centres))
-            np.divide(total, members, out=centres[:, axis], where=members > 0)
-    return np.asarray(centres)
+    from scipy.cluster.vq import kmeans2  # Pricing from a saved model need not wait for it.
+
+    first = sites[np.random.default_rng(0).permutation(len(sites))[:count]]
+    with warnings.catch_warnings(action="ignore"):  # A centre that loses its sites stays put.
+        return np.asarray(kmeans2(sites, first, iter=4, minit="matrix")[0])

@@ -38,9 +38,9 @@ class Term:
 @dataclass
 class Fit:
     coefficients: list[Array]
-    own_pull: Array
+    self_influence: Array
     """The part of each row's fit that is due to its own target."""
-    own_pull_by_term: Array
+    self_influence_by_term: Array
 
 
 def fit_ridge(terms: list[Term], target: Array) -> Fit:
@@ -72,10 +72,10 @@ def fit_ridge(terms: list[Term], target: Array) -> Fit:
         # A sale is judged by how the others price it, or a lone wild one would excuse itself.
         leverage = _leverage(design, inverse)
         unseen = residuals / (1 - np.minimum(weights * leverage.sum(axis=1), 0.9))
-        pull = weights * unseen
+        influence = weights * unseen
         weights = np.minimum(1, HUBER * robust_spread(unseen) / (np.abs(unseen) + 1e-12)) ** 2
     entries = np.cumsum([0] + [term.columns.shape[1] for term in terms[:-1]])
-    by_term = np.add.reduceat(leverage, entries, axis=1) * pull[:, None]
+    by_term = np.add.reduceat(leverage, entries, axis=1) * influence[:, None]
     return Fit([coefficients[group] for group in groups], unseen - residuals, by_term)
 
 
@@ -105,9 +105,9 @@ def invert(system: Array) -> Array:
 
 
 def _leverage(design: sparse.csr_array, inverse: Array) -> Array:
-    """Each row's pull on its own fit, through each of its entries.
+    """Each row's leverage on its own fit, through each of its entries.
 
-    On a large table the pull is slight, and the mean of a sample stands for every row.
+    On a large table it is slight, and the mean of a sample stands for every row.
     """
     count = design.shape[0]
     rows = evenly(count, count if count <= LEVERAGE_ROWS else 2000)

@@ -19,7 +19,7 @@ def most_telling(
     logs = logs - logs.mean()
     unexplained = []
     for column in columns:
-        values = column.encode(sales[column.name])
+        values = column.transform(sales[column.name])
         level = levels_of(values, bin_edges(values) if isinstance(column, Number) else None)
         counts = np.bincount(level)
         means = np.bincount(level, logs) / np.maximum(counts, 1)

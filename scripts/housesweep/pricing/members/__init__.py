@@ -1,17 +1,46 @@
-"""The portfolio. A member learns log prices less the market level from the pricing features."""
+"""The portfolio. To add a member, subclass `Member` and list it in config/catalogue.py."""
 
-from typing import Annotated
+import importlib
+from abc import abstractmethod
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import Field
+from pydantic import BeforeValidator, SerializeAsAny
 
-from housesweep.pricing.members.kernel import Kernel
-from housesweep.pricing.members.linear import KrigedLinear
-from housesweep.pricing.members.network import Network
-from housesweep.pricing.members.trees import KrigedTrees, NeighbourTrees
+from housesweep.arrays import Array
+from housesweep.config.catalogue import MEMBERS
+from housesweep.pricing.features.preparer import Features
+from housesweep.pricing.numerics import by_size
+from housesweep.pricing.state import State
 
-AnyMember = KrigedLinear | Kernel | KrigedTrees | NeighbourTrees | Network
-Member = Annotated[AnyMember, Field(discriminator="name")]
-MEMBERS: dict[str, type[AnyMember]] = {
-    kind.model_fields["name"].default: kind
-    for kind in (KrigedLinear, Kernel, KrigedTrees, NeighbourTrees, Network)
-}
+
+class Member(State):
+    """Learns log prices, less the market level, from the pricing features."""
+
+    name: str
+    # Its share of the blend on a small, a medium and a large table, before any evidence.
+    PRIOR: ClassVar[tuple[float, float, float]]
+
+    @classmethod
+    def prior(cls, sales: int) -> float:
+        return by_size(sales, *cls.PRIOR)
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, features: Features, target: Array, seed: int) -> Self: ...
+
+    @abstractmethod
+    def predict(self, features: Features) -> Array: ...
+
+
+def member_class(name: str) -> type[Member]:
+    module, _, class_name = MEMBERS[name].home.partition(".")
+    found: type[Member] = getattr(importlib.import_module(f"{__name__}.{module}"), class_name)
+    return found
+
+
+def _restored(value: Any) -> Any:
+    return member_class(value["name"]).model_validate(value) if isinstance(value, dict) else value
+
+
+# A field that holds a member of any kind.
+StoredMember = Annotated[SerializeAsAny[Member], BeforeValidator(_restored)]

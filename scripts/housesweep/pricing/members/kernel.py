@@ -1,13 +1,21 @@
 """Kernel ridge regression, in which a column counts for as much as it moves prices."""
 
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 from scipy import linalg
 
 from housesweep.arrays import Array, evenly
 from housesweep.pricing.features.preparer import Features
-from housesweep.pricing.numerics import Scaler, deviation, in_chunks, robust_spread, stakes, tame
+from housesweep.pricing.members import Member
+from housesweep.pricing.numerics import (
+    Scaler,
+    deviation,
+    in_chunks,
+    robust_spread,
+    sample_weights,
+    winsorise,
+)
 from housesweep.pricing.state import State
 
 EXACT_UP_TO = 3000
@@ -25,26 +33,31 @@ class Space(State):
     scales: Array
 
     @classmethod
-    def learn(cls, features: Features, plain: float, length: float) -> Self:
+    def fit(cls, features: Features, plain: float, length: float) -> Self:
         """`plain` is the weight of the values against the effects."""
-        scaler, rows = Scaler.learn(features.house), evenly(len(features.hedonic), MOST_SALES)
+        scaler, rows = Scaler.fit(features.house), evenly(len(features.hedonic), MOST_SALES)
         effects, worth = _effects(features, rows), features.hedonic[rows]
         by_effect = deviation(effects) ** -0.2
         by_effect /= np.linalg.norm(effects.std(axis=0) * by_effect) + 1e-9
-        by_value = np.abs((worth - worth.mean()) @ scaler.apply(features.house[rows])) ** 1.5
+        by_value = np.abs((worth - worth.mean()) @ scaler.transform(features.house[rows])) ** 1.5
         by_value *= plain / (np.linalg.norm(by_value) + 1e-9)
         scales = np.append(by_effect, by_value) / (length * np.hypot(1, plain))
         return cls(scaler=scaler, centre=effects.mean(axis=0), scales=scales)
 
     def locate(self, features: Features, rows: Array | slice) -> Array:
-        parts = [_effects(features, rows) - self.centre, self.scaler.apply(features.house[rows])]
+        parts = [
+            _effects(features, rows) - self.centre,
+            self.scaler.transform(features.house[rows]),
+        ]
         return np.asarray(np.hstack(parts) * self.scales)
 
 
-class Kernel(State):
+class Kernel(Member):
     """Exact on a small table. On a large one it mends the hedonic model, from a few centres."""
 
-    name: Literal["kernel"] = "kernel"
+    PRIOR = (0.55, 0.08, 0.05)
+
+    name: str = "kernel"
     space: Space
     centres: Array
     weights: Array
@@ -52,22 +65,30 @@ class Kernel(State):
     residuals: Array | None = None
 
     @classmethod
+    def prior(cls, sales: int) -> float:
+        """The kernel alone has no hedonic model to fall back on where sales are very few."""
+        return super().prior(sales) * min(1, sales / 1000)
+
+    @classmethod
     def fit(cls, features: Features, target: Array, seed: int) -> Self:
         if len(target) > EXACT_UP_TO:
             return cls._fit_from_centres(features, target, seed)
-        space = Space.learn(features, plain=0.6, length=1.3)
+        space = Space.fit(features, plain=0.6, length=1.3)
         centres, base = space.locate(features, slice(None)), float(target.mean())
         kernel = _matern(centres, centres)
-        noise = usual = NOISE / stakes(features.hedonic, 1.2)
+        noise = usual = NOISE / sample_weights(features.hedonic, 1.2)
         for _ in range(3):
             weights = linalg.cho_solve(linalg.cho_factor(kernel + np.diag(noise)), target - base)
-            misses = weights * noise / np.sqrt(usual)
-            noise = usual * np.maximum(1, np.abs(misses) / (HUBER * robust_spread(misses)))
+            residuals = weights * noise / np.sqrt(usual)
+            noise = usual * np.maximum(1, np.abs(residuals) / (HUBER * robust_spread(residuals)))
         return cls(space=space, centres=centres, weights=weights, base=base)
 
     @classmethod
     def _fit_from_centres(cls, features: Features, target: Array, seed: int) -> Self:
-        space, wanted = Space.learn(features, plain=1, length=1.15), tame(target - features.hedonic)
+        space, wanted = (
+            Space.fit(features, plain=1, length=1.15),
+            winsorise(target - features.hedonic),
+        )
         rows = np.random.default_rng(seed).permutation(len(target))[:MOST_SALES]
         centres = space.locate(features, rows[:CENTRES])
         system, moment = _matern(centres, centres) + 1e-5 * np.eye(CENTRES), np.zeros(CENTRES)
@@ -77,7 +98,7 @@ class Kernel(State):
             moment += kernel.T @ wanted[part]
         weights = linalg.cho_solve(linalg.cho_factor(system), moment)
         model = cls(space=space, centres=centres, weights=weights)
-        model.residuals = features.neighbours.settle(wanted - model._smooth(features))
+        model.residuals = features.neighbours.shrink(wanted - model._smooth(features))
         return model
 
     def _smooth(self, features: Features) -> Array:

@@ -1,14 +1,14 @@
 """A few small neural networks on the hedonic model's residuals, corrected by the neighbours."""
 
 import itertools
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 
 from housesweep.arrays import Array
 from housesweep.pricing.features.preparer import Features
+from housesweep.pricing.members import Member
 from housesweep.pricing.numerics import Adam, Scaler, by_size, in_chunks, robust_spread
-from housesweep.pricing.state import State
 
 HIDDEN = (96, 96, 48)
 RATE = 3e-3
@@ -18,8 +18,10 @@ REFRESH_EPOCHS = 4
 Layers = list[tuple[Array, Array]]
 
 
-class Network(State):
-    name: Literal["network"] = "network"
+class Network(Member):
+    PRIOR = (0.05, 0.38, 0.25)
+
+    name: str = "network"
     scaler: Scaler
     unit: float
     weights: list[Array]
@@ -28,20 +30,22 @@ class Network(State):
 
     @classmethod
     def fit(cls, features: Features, target: Array, seed: int) -> Self:
-        scaler, sales = Scaler.learn(features.house), len(target)
-        inputs = in_chunks(lambda rows: scaler.apply(features.house[rows]).astype("f", "C"), sales)
+        scaler, sales = Scaler.fit(features.house), len(target)
+        inputs = in_chunks(
+            lambda rows: scaler.transform(features.house[rows]).astype("f", "C"), sales
+        )
         unit = robust_spread(target - features.kriged)
         wanted = (target - features.hedonic) / unit
         random = np.random.default_rng(seed)
         count = round(by_size(sales, 4, 3, 2))
         weights = [_train(inputs, wanted, features, random) for _ in range(count)]
         fitted = np.mean([_outputs(network, inputs) for network in weights], axis=0)
-        residuals = features.neighbours.settle(wanted - fitted)
+        residuals = features.neighbours.shrink(wanted - fitted)
         return cls(scaler=scaler, unit=unit, weights=weights, residuals=residuals)
 
     def predict(self, features: Features) -> Array:
         # In double precision, so that rounding does not depend on the other rows of a batch.
-        inputs = self.scaler.apply(features.house)
+        inputs = self.scaler.transform(features.house)
         own = np.mean([_outputs(network.astype(float), inputs) for network in self.weights], axis=0)
         correction = own + features.neighbours.mean(self.residuals)
         return np.asarray(features.hedonic + self.unit * correction)
@@ -75,6 +79,18 @@ def _outputs(weights: Array, inputs: Array) -> Array:
     return in_chunks(lambda rows: _forward(layers, inputs[rows])[-1][:, 0], len(inputs))
 
 
+def _backward(layers: Layers, inputs: Array, target: Array, slopes: Layers) -> None:
+    """Write the gradient of the mean Huber loss into `slopes`."""
+    levels = _forward(layers, inputs)
+    delta = np.clip(levels.pop() - target, -1, 1) / len(inputs)
+    for (matrix, _), (by_matrix, by_bias) in zip(layers[::-1], slopes[::-1], strict=True):
+        level = levels.pop()
+        np.matmul(level.T, delta, out=by_matrix)
+        delta.sum(axis=0, out=by_bias)
+        if levels:
+            delta = np.dot(delta, matrix.T) * (level > 0)
+
+
 def _train(inputs: Array, wanted: Array, features: Features, random: np.random.Generator) -> Array:
     sales, width = inputs.shape
     weights = np.zeros(sum((rows + 1) * columns for rows, columns in _shapes(width)), np.float32)
@@ -91,18 +107,10 @@ def _train(inputs: Array, wanted: Array, features: Features, random: np.random.G
         if epoch % REFRESH_EPOCHS == 0:
             # The network is asked only for what the neighbours will not supply.
             near = features.neighbours
-            supplied = near.mean(near.settle(wanted - _outputs(weights, inputs)))
+            supplied = near.mean(near.shrink(wanted - _outputs(weights, inputs)))
             target = (wanted - supplied).astype(np.float32)[:, None]
         for rows in np.array_split(random.permutation(sales), batches):
-            levels = _forward(layers, inputs[rows])
-            # The slope of the Huber loss.
-            pull = np.clip(levels.pop() - target[rows], -1, 1) / len(rows)
-            for (matrix, _), (by_matrix, by_bias) in zip(layers[::-1], slopes[::-1], strict=True):
-                level = levels.pop()
-                np.matmul(level.T, pull, out=by_matrix)
-                pull.sum(axis=0, out=by_bias)
-                if levels:
-                    pull = np.dot(pull, matrix.T) * (level > 0)
+            _backward(layers, inputs[rows], target[rows], slopes)
             optimiser.step(gradient)
     # Idle weights decay into subnormal numbers, which would slow every prediction.
     return np.where(np.abs(weights) < 1e-12, 0, weights)

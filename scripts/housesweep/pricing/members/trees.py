@@ -1,12 +1,13 @@
 """Two LightGBM members: one reads the neighbours' prices, the other is corrected by them."""
 
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 
 from housesweep.arrays import Array
 from housesweep.pricing.features.preparer import Features
+from housesweep.pricing.members import Member
 from housesweep.pricing.numerics import by_size, robust_spread
 from housesweep.pricing.state import State
 
@@ -63,10 +64,12 @@ def _boost(
     return Trees(text=booster.model_to_string().encode()), fitted
 
 
-class NeighbourTrees(State):
+class NeighbourTrees(Member):
     """Randomised trees on what the hedonic model and the neighbours leave unexplained."""
 
-    name: Literal["neighbour_trees"] = "neighbour_trees"
+    PRIOR = (0.1, 0.26, 0.3)
+
+    name: str = "neighbour_trees"
     trees: Trees
 
     @classmethod
@@ -88,10 +91,12 @@ class NeighbourTrees(State):
         return np.asarray(features.kriged + self.trees.predict(columns))
 
 
-class KrigedTrees(State):
+class KrigedTrees(Member):
     """Trees on the house alone, plus what its neighbours' residuals say."""
 
-    name: Literal["kriged_trees"] = "kriged_trees"
+    PRIOR = (0.15, 0.25, 0.35)
+
+    name: str = "kriged_trees"
     trees: Trees
     residuals: Array
 
@@ -107,7 +112,7 @@ class KrigedTrees(State):
             alpha=by_size(sales, 3, 2, 4) * robust_spread(target - features.kriged),
             extra_trees=sales < 5000,
         )
-        return cls(trees=trees, residuals=features.neighbours.settle(target - fitted))
+        return cls(trees=trees, residuals=features.neighbours.shrink(target - fitted))
 
     def predict(self, features: Features) -> Array:
         own = self.trees.predict(features.house)

@@ -12,7 +12,7 @@ from housesweep.report.figures.scales import (
     numbers_margin,
     padded,
     some_of,
-    tame,
+    without_outliers,
 )
 from housesweep.report.figures.style import (
     BLUE,
@@ -82,7 +82,7 @@ def _error_against_time(leaders: list[Row], ranked: list[Row], target: str) -> C
     looks = {row.model: series_look(position) for position, row in enumerate(leaders)}
     rows = [row for row in ranked if row.model in looks]
     errors = np.array([row.mae for row in rows])
-    limits = padded([*tame(errors), *tame([row.mae for row in leaders])])
+    limits = padded([*without_outliers(errors), *without_outliers([row.mae for row in leaders])])
     figure, grid = panels(
         "Error against time",
         count=2,

@@ -109,7 +109,7 @@ def padded(values: ArrayLike, share: float = 0.06, log: bool = False) -> Limits:
     return (math.exp(low - room), math.exp(high + room)) if log else (low - room, high + room)
 
 
-def tame(errors: ArrayLike) -> Floats:
+def without_outliers(errors: ArrayLike) -> Floats:
     """The errors that are not wild."""
     values = np.ravel(errors).astype(float)
     return np.asarray(values[values <= WILD * np.median(values)])

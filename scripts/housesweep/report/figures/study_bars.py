@@ -14,7 +14,7 @@ from housesweep.report.figures.scales import (
     names_margin,
     number_axis,
     padded,
-    tame,
+    without_outliers,
 )
 from housesweep.report.figures.study_shape import MAX_BARS, StudyShape, cell_name, spread
 from housesweep.report.figures.style import (
@@ -54,7 +54,7 @@ def bars(study: StudyShape, target: str) -> tuple[Figure, str]:
         ],
     )
     spreads = [spread(row) for row in rows]
-    number_axis(axes, "x", (0, tame(spreads).max() * 1.06 or 1), f"MAE ({target})")
+    number_axis(axes, "x", (0, without_outliers(spreads).max() * 1.06 or 1), f"MAE ({target})")
     name_axis(axes, names)
     colours = [SKY if row.tied_in_study else GREY for row in rows]
     _draw_bars(axes, [row.mae for row in rows], colours, spreads, values)

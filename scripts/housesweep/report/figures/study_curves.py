@@ -12,8 +12,8 @@ from housesweep.report.figures.scales import (
     number_axis,
     numbers_margin,
     padded,
-    tame,
     wants_log,
+    without_outliers,
 )
 from housesweep.report.figures.study_shape import StudyShape, is_number, spread, value_text
 from housesweep.report.figures.style import (
@@ -47,7 +47,7 @@ def curve(study: StudyShape, target: str) -> tuple[Figure, str]:
         one = "one fold" if study.has_folds else "ends of the 95% interval"
         key.append((mark(GREY, "", line=True), one))
     key.append((mark(INK, "*", 11), f"best: {money(best.mae)}"))
-    limits = padded(tame([spread(row) for row in study.rows]))
+    limits = padded(without_outliers([spread(row) for row in study.rows]))
     figure, (axes,) = panels(
         f"Held-out error by {along}", study.common, left=numbers_margin(limits[1]), key=key
     )
@@ -80,7 +80,7 @@ def scatter(study: StudyShape, target: str) -> tuple[Figure, str]:
     tied = np.array([row.tied_in_study for row in study.rows])
     leaders = np.argsort(errors)[:MAX_WHISKERS]
     folds = np.array([spread(study.rows[position]) for position in leaders])
-    limits = padded(tame([*errors, *folds.min(axis=1), *folds.max(axis=1)]))
+    limits = padded(without_outliers([*errors, *folds.min(axis=1), *folds.max(axis=1)]))
     figure, grid = panels(
         f"Held-out error of {len(errors):,} settings",
         study.common,

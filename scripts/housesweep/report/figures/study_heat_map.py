@@ -9,7 +9,12 @@ from matplotlib.image import AxesImage
 from matplotlib.patches import Rectangle
 
 from housesweep.arrays import Floats
-from housesweep.report.figures.scales import colour_bar, names_margin, numbers_margin, tame
+from housesweep.report.figures.scales import (
+    colour_bar,
+    names_margin,
+    numbers_margin,
+    without_outliers,
+)
 from housesweep.report.figures.study_shape import StudyShape, spread, value_text
 from housesweep.report.figures.style import (
     INK,
@@ -77,7 +82,7 @@ def heat_map(study: StudyShape, target: str) -> tuple[Figure, str]:
 def _paint(axes: Axes, values: Floats, label: str) -> AxesImage:
     known = values[~np.isnan(values)]
     low = float(known.min())
-    high = max(float(tame(known).max()), low * 1.001 or 1)
+    high = max(float(without_outliers(known).max()), low * 1.001 or 1)
     image = axes.imshow(values, SEQUENTIAL, aspect="auto", interpolation="nearest")
     image.set_clim(low, high)
     colour_bar(axes, SEQUENTIAL, (low, high), label)

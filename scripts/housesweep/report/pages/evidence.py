@@ -75,6 +75,8 @@ def _rounded_to_total(amounts: list[float], total: float, decimals: int) -> list
     units = np.array(amounts) * 10**decimals
     whole = np.round(units)
     short = round(total * 10**decimals - whole.sum())
+    if abs(short) > len(amounts):
+        raise ValueError(f"the lines add up to {sum(amounts)}, and the price is {total}")
     # Never a line that is exactly nothing, such as a column that the model ignores.
     nearest = [at for at in np.argsort(np.sign(short) * (whole - units)) if units[at]]
     np.add.at(whole, np.resize(nearest, abs(short)).astype(int), np.sign(short))
