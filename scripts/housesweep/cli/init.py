@@ -30,6 +30,8 @@ ROLE_FLAGS = {
     "longitude": "in degrees, with --latitude",
     "x": "projected easting, with --y",
     "y": "projected northing, with --x",
+    "deed": "the deed's number, which shows the parcels that were sold together",
+    "prior": "an assessed or asking value: compared with, never a feature",
 }
 LIST_FLAGS = {
     "ignore": ("--ignore", "a column that no model may read"),
@@ -56,11 +58,19 @@ rule default:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("sales", metavar="SALES", help="a file with one row for each sale")
     parser.add_argument("--target", metavar="COL", required=True, help="the sale price")
+    parser.add_argument("--parcels", metavar="FILE", help="a parcel roll, to join on the id")
     parser.add_argument("--houses", metavar="FILE", help="houses to price, with the same columns")
     parser.add_argument("--force", action="store_true", help="overwrite an earlier init's files")
     roles = parser.add_argument_group("column roles", "Each is guessed if you leave it out.")
     for key, meaning in ROLE_FLAGS.items():
         roles.add_argument(f"--{key}", metavar="COL", help=meaning)
+    roles.add_argument(
+        "--address",
+        metavar="COL",
+        action="append",
+        default=[],
+        help="the street address; give it once for each part, in order",
+    )
     lists = parser.add_argument_group("corrections", "Each may be given several times.")
     for key, (flag, meaning) in LIST_FLAGS.items():
         lists.add_argument(flag, dest=key, metavar="COL", action="append", default=[], help=meaning)
@@ -94,7 +104,7 @@ def run(args: argparse.Namespace) -> None:
 
     if Path.cwd() == workflow_folder():
         raise UserError("This folder holds the workflow itself. Run init in another one.")
-    table = read_table(data.path, data, named_columns(data))
+    table = read_table(data.sales_files[0], data, named_columns(data))
     guessed = propose_roles(table, data)
     data = resolve_names(table, data.model_copy(update=guessed))
     ingested = ingest_table(table, data)
@@ -130,7 +140,8 @@ def _data(args: argparse.Namespace) -> Data:
         if not (column and equals and value):
             raise UserError(f"--keep takes COL=VALUE, such as Type=Residential, not '{rule}'.")
         keep.setdefault(column, []).append(value)
-    given = {key: getattr(args, key) for key in ("target", *ROLE_FLAGS, *LIST_FLAGS)}
+    keys = ("target", "parcels", "address", *ROLE_FLAGS, *LIST_FLAGS)
+    given = {key: getattr(args, key) for key in keys}
     settings = file_settings(args).model_dump()
     with flag_errors():
         return Data.model_validate({"path": args.sales, "keep": keep, **given, **settings})

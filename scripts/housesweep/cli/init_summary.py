@@ -55,6 +55,8 @@ def _extent(key: str, name: str, ingested: Ingested) -> str:
     if key == "id":
         repeats = values.dropna().duplicated().sum()
         return f", with {repeats:,} repeat sales" if repeats else ""
+    if key == "deed":
+        return ""
     if key == "date":
         return f", from {values.min():%Y-%m-%d} to {values.max():%Y-%m-%d}"
     extent = f", from {values.min():,.10g} to {values.max():,.10g}"

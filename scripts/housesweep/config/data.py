@@ -1,6 +1,8 @@
 """The `data` section of config.yaml: which file, how to read it, and its columns' roles."""
 
 import datetime
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, field_validator, model_validator
@@ -99,7 +101,9 @@ class KeepRule(Section):
 
 
 class Data(FileSettings):
-    path: str
+    path: str | list[str]
+    parcels: str | None = None
+    review: str | None = None
     target: str
     id: str | None = None
     date: str | None = None
@@ -107,11 +111,51 @@ class Data(FileSettings):
     longitude: str | None = None
     x: str | None = None
     y: str | None = None
+    deed: str | None = None
+    address: Texts = []
+    prior: str | None = None
     ignore: Texts = []
     categorical: Texts = []
     numeric: Texts = []
     allow_leaks: Texts = []
     keep: dict[str, Annotated[KeepRule, BeforeValidator(_as_rule)]] = {}
+    validate_sales: bool = True
+    labels: dict[str, Text] = {}
+    currency: str | None = None
+
+    @field_validator("path", mode="before")
+    @classmethod
+    def _one_file_or_several(cls, given: object) -> object:
+        paths = given if isinstance(given, list) else [given]
+        if not paths or not all(isinstance(path, str) for path in paths):
+            raise ValueError("give the name of the sales file, or a list of such names")
+        if twice := [path for path in paths if paths.count(path) > 1]:
+            raise ValueError(f"{twice[0]} is listed twice")
+        return given
+
+    @property
+    def sales_files(self) -> list[str]:
+        return [self.path] if isinstance(self.path, str) else self.path
+
+    @property
+    def source(self) -> str:
+        """The sales files as a page or a message names them."""
+        first, *others = self.sales_files
+        if len(others) > 1:
+            return f"{first} and {len(others)} more files"
+        return " and ".join(self.sales_files)
+
+    @property
+    def files(self) -> list[str]:
+        """Every input: the sales files, then the parcel roll and the review file if given."""
+        return [*self.sales_files, *filter(None, (self.parcels, self.review))]
+
+    def with_files(self, paths: Iterable[str | Path]) -> Self:
+        """A copy that reads these paths, which are in the order of `files`."""
+        moved = dict(zip(self.files, map(str, paths), strict=True))
+        path = moved[self.path] if isinstance(self.path, str) else [moved[p] for p in self.path]
+        others = {key: moved.get(getattr(self, key)) for key in ("parcels", "review")}
+        return self.model_copy(update={"path": path, **others})
 
     @model_validator(mode="after")
     def _coordinates_come_in_pairs(self) -> Self:

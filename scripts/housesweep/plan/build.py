@@ -35,7 +35,7 @@ def build(config: Config) -> dict[str, Task]:
             paths.INGEST,
             paths.SHAPE,
         ],
-        sources=[Path(config.data.path)],
+        sources=list(map(Path, config.data.files)),
     )
     split = graph.add(
         "split",

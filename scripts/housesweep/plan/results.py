@@ -30,7 +30,7 @@ def add_claims(graph: Graph, config: Config, cells: list[Cell], variants: dict[s
     if config.claims is None or config.validation.method != "kfold":
         return
     declared = ClaimsFile.read(existing_file(Path(config.claims)))
-    if declared.data_sha256 != file_digest(Path(config.data.path)):
+    if declared.data_sha256 != file_digest(Path(config.data.sales_files[0])):
         return
     fenced = {
         cell.recipe: variants[cell.recipe]

@@ -54,7 +54,7 @@ def _locate(table: RawTable, schema: Schema, needed: list[str]) -> dict[str, str
     known = {column.name for column in schema.columns}
     # A column that the sales had under that very name cannot stand in for another.
     spare = [name for name in table.columns if name not in known]
-    wanted = {*needed, schema.id, schema.date}
+    wanted = {*needed, schema.id, schema.date, schema.prior, *schema.address}
     located = {}
     for column in schema.columns:
         if column.name in wanted:

@@ -44,7 +44,7 @@ class Ingested:
 
 
 def ingest(data: Data) -> Ingested:
-    return ingest_table(read_table(data.path, data, named_columns(data)), data)
+    return ingest_table(read_table(data.sales_files[0], data, named_columns(data)), data)
 
 
 def ingest_table(table: RawTable, data: Data) -> Ingested:

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 ColumnType = Literal["number", "category", "date", "text"]
-Role = Literal["target", "id", "date", "location", "feature", "ignored"]
+Role = Literal["target", "id", "date", "location", "deed", "address", "prior", "feature", "ignored"]
 
 
 class Column(BaseModel):
@@ -32,6 +32,12 @@ class Schema(BaseModel):
     longitude: str | None = None
     x: str | None = None
     y: str | None = None
+    deed: str | None = None
+    # A part that is a number or a category is also a feature. The rest have the role `address`.
+    address: list[str] = []
+    prior: str | None = None
+    labels: dict[str, str] = {}
+    currency: str | None = None
 
     @property
     def coordinates(self) -> tuple[str, str] | None:

@@ -20,13 +20,18 @@ ROLES: dict[str, tuple[ColumnType, Role]] = {
     "longitude": ("number", "location"),
     "x": ("number", "location"),
     "y": ("number", "location"),
+    "deed": ("text", "deed"),
+    "prior": ("number", "prior"),
 }
-LISTS = ("ignore", "categorical", "numeric", "allow_leaks")
+LISTS = ("address", "ignore", "categorical", "numeric", "allow_leaks")
 COMPATIBLE = (
     {"allow_leaks", "numeric"},
     {"allow_leaks", "categorical"},
     {"ignore", "id"},
     {"categorical", "id"},
+    {"ignore", "deed"},
+    {"ignore", "prior"},
+    *({"address", key} for key in ("id", "categorical", "numeric")),
     {"ignore", "numeric"},
     {"ignore", "categorical"},
     *({"numeric", key} for key, (kind, _) in ROLES.items() if kind == "number"),
@@ -55,14 +60,14 @@ def resolve_names(table: RawTable, data: Data) -> Data:
                             "Choose one."
                         )
                 uses[name].append(key)
-    resolved["keep"] = dict(
-        zip(require_columns(table, list(data.keep)), data.keep.values(), strict=True)
-    )
+    for key in ("keep", "labels"):
+        given = getattr(data, key)
+        resolved[key] = dict(zip(require_columns(table, list(given)), given.values(), strict=True))
     return data.model_copy(update=resolved)
 
 
 def schema_of(columns: dict[str, Converted], data: Data) -> Schema:
-    roles = {key: getattr(data, key) for key in ROLES}
+    roles = {key: getattr(data, key) for key in (*ROLES, "address", "labels", "currency")}
     return Schema(columns=[converted.column for converted in columns.values()], **roles)
 
 
@@ -81,7 +86,7 @@ def type_columns(table: RawTable, data: Data) -> dict[str, Converted]:
             columns[name] = convert(as_text, name, conventions, replay=False)
     blank_impossible_places(columns, schema_of(columns, data))
     for key in ROLES:
-        if key != "id" and (name := getattr(data, key)) is not None:
+        if key not in ("id", "deed") and (name := getattr(data, key)) is not None:
             _check_readable(table, key, columns[name])
     for name in data.numeric:
         _check_readable(table, "numeric", columns[name])
@@ -107,6 +112,8 @@ def _decide(table: RawTable, name: str, data: Data) -> Column:
         kind, reason = guess.type, guess.reason
     if name in data.ignore:
         return Column(name=name, type=kind, role="ignored", reason="listed under `ignore`")
+    if kind == "text" and name in data.address:
+        return Column(name=name, type=kind, role="address")
     return Column(
         name=name, type=kind, role="ignored" if kind == "text" else "feature", reason=reason
     )
@@ -119,7 +126,7 @@ def _check_readable(table: RawTable, key: str, converted: Converted) -> None:
     if not filled:
         raise UserError(f"{table.source}: the column '{name}', given as `{key}`, is empty.")
     # Prices are often withheld in words, and a column is listed as numeric because it has many.
-    if unreadable > filled * (0.95 if key in ("target", "numeric") else 0.5):
+    if unreadable > filled * (0.95 if key in ("target", "prior", "numeric") else 0.5):
         row = int(np.argmax(converted.unreadable))
         expected = key if key in ("latitude", "longitude") else converted.column.type
         advice = f"Check `{key}`."
