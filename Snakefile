@@ -1,23 +1,4 @@
-from housesweep.plan.run import Run
-
-# Reads config.yaml and plans every job. The rules take their files and resources from the plan.
-RUN = Run(workflow)
-
-
-wildcard_constraints:
-    recipe="[a-z0-9._-]+",
-    fit="(?!pricing[.])[a-z0-9._-]+",
-    version="[0-9a-f]+",
-
-
-rule all:
-    default_target: True
-    input:
-        RUN.targets(),
-    message:
-        "Everything is up to date"
-
-
+include: "rules/common.smk"
 include: "rules/data.smk"
 include: "rules/fit.smk"
 include: "rules/pricing.smk"
@@ -25,13 +6,16 @@ include: "rules/results.smk"
 include: "rules/report.smk"
 
 
-onstart:
-    RUN.on_start()
+# Every fit is listed, so that one which fails or goes missing is never passed over.
+rule all:
+    default_target: True
+    input:
+        all_fits,
+        rules.ingest.output,
+        rules.leaderboard.output,
+        rules.report.input,
+        rules.report.output,
+        [*rules.save_model.output, *rules.model.output] if CONFIG.pricing else [],
 
 
-onsuccess:
-    RUN.on_success()
-
-
-onerror:
-    RUN.on_error()
+record_settings()

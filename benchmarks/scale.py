@@ -2,25 +2,29 @@
 
 python benchmarks/scale.py --rows 100000 1000000
 python benchmarks/scale.py --rows 20000 --cores 2 8
-python benchmarks/scale.py --dry-run 5000
+python benchmarks/scale.py --grid 200 5000
 """
 
 import argparse
-import contextlib
-import json
-import os
+import itertools
+import re
+import signal
+import subprocess
 import sys
 import tempfile
+import time
 from collections import defaultdict
 from pathlib import Path
 
 import yaml
 from measure import HOUSESWEEP, SNAKEMAKE, measure, show, show_header
 
-from housesweep.plan import resources
-from housesweep.plan.tasks import load_tasks
-
 GENERATE = Path(__file__).resolve().with_name("generate.py")
+ASKED = re.compile(
+    r"rule (\w+):\n(?: .*\n)*? +log: (\S+)\n(?: .*\n)*? .*mem_mb=(\d+).*runtime=(\d+)"
+)
+TIMED_FITS = 150
+USED = re.compile(r"Took ([\d.]+) s and at most (\d+) MB")
 
 
 def start_project(folder: Path, rows: int) -> None:
@@ -35,8 +39,6 @@ def timed(name: str, *command: object, folder: Path) -> None:
 
 
 def whole_run(folder: Path, rows: int, cores: int) -> None:
-    usage = folder / "usage.jsonl"
-    os.environ["HOUSESWEEP_USAGE_LOG"] = str(usage)
     start_project(folder, rows)
     timed(f"snakemake -j{cores}", SNAKEMAKE, f"-j{cores}", folder=folder)
     timed("unchanged rerun", SNAKEMAKE, f"-j{cores}", folder=folder)
@@ -52,33 +54,45 @@ def whole_run(folder: Path, rows: int, cores: int) -> None:
         timed(name, HOUSESWEEP, *arguments, folder=folder)
     for name in ("report.html", "model.zip"):
         print(f"\n{name}: {(folder / 'results' / name).stat().st_size / 1e6:.1f} MB")
-    with contextlib.chdir(folder):
-        show_rules([json.loads(line) for line in usage.read_text().splitlines()])
+    show_rules(folder)
 
 
-def show_rules(jobs: list[dict]) -> None:
-    tasks, by_rule = load_tasks(), defaultdict(list)
-    shape = resources.table_shape(tasks["ingest"])
-    for job in jobs:
-        task = tasks[job["job"]]
-        asked_mb = resources.memory_mb(task, shape, attempt=1)
-        asked_seconds = 60 * resources.runtime_minutes(task, shape, attempt=1)
-        used = job["peak_mb"] / asked_mb, job["seconds"] / asked_seconds
-        by_rule[task.rule].append((job["seconds"], job["peak_mb"] / 1000, *used))
+def show_rules(folder: Path) -> None:
+    """Each step's log ends with what it used, and Snakemake's own log has what it asked for."""
+    by_rule, run_log = defaultdict(list), min(folder.glob(".snakemake/log/*")).read_text()
+    for rule, log, asked_mb, minutes in ASKED.findall(run_log):
+        if used := USED.search((folder / log).read_text()):
+            seconds, mb = map(float, used.groups())
+            by_rule[rule].append(
+                (seconds, mb / 1000, mb / int(asked_mb), seconds / 60 / int(minutes))
+            )
     show_header("Rule", "Jobs", "Seconds", "Peak, GB", "Of memory asked", "Of time asked")
     for rule, measured in by_rule.items():
-        seconds, gigabytes, memory, time = zip(*measured, strict=True)
-        shares = f"{max(memory):.0%}", f"{max(time):.0%}"
+        seconds, gigabytes, memory, runtime = zip(*measured, strict=True)
+        shares = f"{max(memory):.0%}", f"{max(runtime):.0%}"
         show(rule, len(measured), f"{sum(seconds):.1f}", f"{max(gigabytes):.2f}", *shares)
 
 
-def dry_run(folder: Path, settings: int) -> None:
+def big_grid(folder: Path, settings: int) -> None:
     start_project(folder, 2000)
     config = yaml.safe_load((folder / "config.yaml").read_text())
-    grid = {"max_depth": list(range(1, 51)), "max_leaf_nodes": list(range(2, 2 + settings // 50))}
+    grid = {"max_leaf_nodes": list(range(2, 52)), "max_depth": list(range(50, 50 + settings // 50))}
+    config["pricing"] = False
     config["studies"] = {"big": {"models": ["tree"], "recipes": ["scaled"], "grid": grid}}
     (folder / "config.yaml").write_text(yaml.safe_dump(config))
     timed(f"snakemake -n, {settings:,} settings", SNAKEMAKE, "-n", folder=folder)
+    measure(SNAKEMAKE, "-j2", "--until", "prepare", folder=folder)
+    show("a fit job, once the graph is built", f"{seconds_per_fit(folder):.3f}", "")
+
+
+def seconds_per_fit(folder: Path) -> float:
+    """Between the ends of the first fits, after which the run is stopped."""
+    with subprocess.Popen([SNAKEMAKE, "-j2"], cwd=folder, stderr=subprocess.PIPE, text=True) as run:
+        ends = (time.perf_counter() for line in run.stderr if "] fit " in line)
+        first, *_, last = itertools.islice(ends, 10, 10 + TIMED_FITS)
+        run.send_signal(signal.SIGTERM)
+        run.communicate()
+    return (last - first) / (TIMED_FITS - 1)
 
 
 def main() -> None:
@@ -87,7 +101,7 @@ def main() -> None:
     )
     parser.add_argument("--rows", type=int, nargs="+", default=[])
     parser.add_argument("--cores", type=int, nargs="+", default=[2])
-    parser.add_argument("--dry-run", type=int, metavar="SETTINGS")
+    parser.add_argument("--grid", type=int, nargs="+", default=[], metavar="SETTINGS")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the runs in here")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
@@ -96,8 +110,9 @@ def main() -> None:
                 folder = (args.keep or Path(scratch)).resolve() / f"{rows}-j{cores}"
                 folder.mkdir(parents=True)
                 whole_run(folder, rows, cores)
-        if args.dry_run:
-            dry_run(Path(scratch), args.dry_run)
+        for settings in args.grid:
+            (Path(scratch) / str(settings)).mkdir()
+            big_grid(Path(scratch) / str(settings), settings)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,6 @@ dependencies:
   - lightgbm>=4.6
   - matplotlib-base>=3.10
   - pandas>=3.0
-  - psutil>=6
   - pyarrow>=21
   - pydantic>=2.11
   - pyyaml>=6

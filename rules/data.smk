@@ -1,64 +1,119 @@
+TABLES = ["sales.parquet", "source_rows.parquet", "set_aside.csv"]
+
+
+localrules:
+    split,
+
+
+rule read_sales:
+    input:
+        sources=SOURCES,
+        settings=f"results/settings/tables/{PLAN.table}.json",
+    output:
+        sales=f"{TABLE}/sales.parquet",
+        source_rows=f"{TABLE}/source_rows.parquet",
+        set_aside=f"{TABLE}/set_aside.csv",
+        ingest=f"{TABLE}/ingest.json",
+        shape=f"{TABLE}/shape.json",
+        checksums=f"{TABLE}/checksums.json",
+    log:
+        "results/logs/read_sales.log",
+    benchmark:
+        f"results/benchmarks/read_sales/{PLAN.table}.tsv"
+    resources:
+        **SIZE.resources(Demand()),
+    params:
+        **handed(data=PLAN.data, code=code_digest("tables", "steps/read_sales.py")),
+    shell:
+        step("read_sales")
+
+
 rule ingest:
     input:
-        RUN.inputs("ingest"),
-        ancient(RUN.sources("ingest")),
+        tables=[f"{TABLE}/{name}" for name in TABLES],
+        ingest=f"{TABLE}/ingest.json",
+        settings="results/settings/ingest.json",
     output:
-        RUN.outputs("ingest"),
-    threads: RUN.threads("ingest")
+        tables=[f"results/{name}" for name in TABLES],
+        ingest="results/ingest.json",
+        columns=report("results/columns.csv", category="Data"),
+    log:
+        "results/logs/ingest.log",
+    benchmark:
+        "results/benchmarks/ingest.tsv"
     resources:
-        **RUN.resources("ingest"),
-    message:
-        "Reading the sales"
+        **SIZE.resources(Demand(cell_bytes=0)),
+    params:
+        **handed(
+            labels=CONFIG.data.labels,
+            currency=CONFIG.data.currency,
+            code=code_digest("tables", "steps/ingest.py"),
+        ),
     shell:
-        RUN.command("ingest")
+        step("ingest")
+
+
+rule check_columns:
+    input:
+        ingest=f"{TABLE}/ingest.json",
+        houses=HOUSES,
+        settings="results/settings/check_columns.json",
+    output:
+        # Never removed, since a missing input would make the folds and every fit stale.
+        checked=update(f"{TABLE}/checked"),
+    log:
+        "results/logs/check_columns.log",
+    benchmark:
+        "results/benchmarks/check_columns.tsv"
+    resources:
+        **SIZE.resources(Demand()),
+    params:
+        **handed(
+            columns={
+                "report.ratios_by": CONFIG.report.ratios_by,
+                "validation.area": CONFIG.validation.area,
+            },
+            reading=CONFIG.houses_settings,
+            code=code_digest("tables", "steps/check_columns.py"),
+        ),
+    shell:
+        step("check_columns")
+
+
+rule make_folds:
+    input:
+        sales=f"{TABLE}/sales.parquet",
+        ingest=f"{TABLE}/ingest.json",
+        checked=ancient(f"{TABLE}/checked"),
+    output:
+        folds=FOLDS,
+    log:
+        "results/logs/make_folds.log",
+    benchmark:
+        f"results/benchmarks/make_folds/{PLAN.folds}.tsv"
+    resources:
+        **SIZE.resources(Demand()),
+    params:
+        **handed(
+            validation=PLAN.validation,
+            seed=CONFIG.seed,
+            code=code_digest("learning", "steps/make_folds.py"),
+        ),
+    shell:
+        step("make_folds")
 
 
 rule split:
     input:
-        RUN.inputs("split"),
+        folds=FOLDS,
+        settings="results/settings/split.json",
     output:
-        RUN.outputs("split"),
-    threads: RUN.threads("split")
-    resources:
-        **RUN.resources("split"),
-    message:
-        "Choosing the folds"
+        folds="results/folds.parquet",
+    log:
+        "results/logs/split.log",
+    benchmark:
+        "results/benchmarks/split.tsv"
+    params:
+        folds=PLAN.folds,
     shell:
-        RUN.command("split")
-
-
-if RUN.has("prepare"):
-
-    rule prepare:
-        input:
-            RUN.inputs("prepare"),
-        output:
-            RUN.variant_pattern(),
-        priority: 10
-        group:
-            RUN.group("prepare")
-        threads: RUN.threads("prepare")
-        resources:
-            **RUN.resources("prepare"),
-        message:
-            "Cleaning each fold by recipe {wildcards.recipe}"
-        shell:
-            RUN.command("prepare", "recipe")
-
-
-if RUN.has("check_columns"):
-
-    rule check_columns:
-        input:
-            RUN.inputs("check_columns"),
-            ancient(RUN.sources("check_columns")),
-        output:
-            RUN.outputs("check_columns"),
-        priority: 1000
-        threads: RUN.threads("check_columns")
-        resources:
-            **RUN.resources("check_columns"),
-        message:
-            "Checking the columns that later jobs need"
-        shell:
-            RUN.command("check_columns")
+        "cp {input.folds:q} {output.folds:q} 2> {log:q}"

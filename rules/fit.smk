@@ -1,17 +1,64 @@
-if RUN.has("fit"):
+from housesweep.plan.resources import fit_demand, prepare_demand
 
-    rule fit:
-        input:
-            RUN.inputs("fit"),
-        output:
-            "results/fits/{fit}.parquet",
-        priority: RUN.priority("fit")
-        group:
-            RUN.group("fit")
-        threads: RUN.threads("fit")
-        resources:
-            **RUN.resources("fit"),
-        message:
-            "Fitting {wildcards.fit}"
-        shell:
-            RUN.command("fit", "fit")
+
+def variant_of(wildcards):
+    return PLAN.setting("variants", f"{wildcards.recipe}.{wildcards.version}")
+
+
+def fit_of(wildcards):
+    return PLAN.setting("fits", wildcards.fit)
+
+
+def prepare_needs(wildcards):
+    return prepare_demand(variant_of(wildcards), len(SPLITS))
+
+
+def fit_needs(wildcards):
+    return fit_demand(fit_of(wildcards), len(SPLITS))
+
+
+# The name of a variant or a fit holds a digest of its settings, so their file's date is no news.
+rule prepare:
+    input:
+        sales=f"{TABLE}/sales.parquet",
+        ingest=f"{TABLE}/ingest.json",
+        folds=FOLDS,
+        settings=ancient("results/settings/variants/{recipe}.{version}.json"),
+    output:
+        variants=variant_files("{recipe}.{version}"),
+    log:
+        "results/logs/prepare/{recipe}.{version}.log",
+    benchmark:
+        "results/benchmarks/prepare/{recipe}.{version}.tsv"
+    priority: 10
+    group:
+        lambda wildcards: SIZE.group("short_prepare", prepare_needs(wildcards))
+    resources:
+        **SIZE.resources(prepare_needs),
+    params:
+        **handed(variant=variant_of),
+    shell:
+        step("prepare")
+
+
+rule fit:
+    input:
+        variants=lambda wildcards: variant_files(fit_of(wildcards)["variant"]),
+        settings=ancient("results/settings/fits/{fit}.json"),
+    output:
+        fit="results/fits/{fit}.parquet",
+    log:
+        "results/logs/fit/{fit}.log",
+    benchmark:
+        "results/benchmarks/fit/{fit}.tsv"
+    # Long fits first, so that no core waits for one at the end. Any other priority is higher.
+    priority: lambda wildcards: 1 - 1 / (1 + fit_needs(wildcards).seconds / 300)
+    group:
+        lambda wildcards: SIZE.group("short_fit", fit_needs(wildcards))
+    threads: lambda wildcards: SIZE.threads(fit_needs(wildcards))
+    resources:
+        **SIZE.resources(fit_needs),
+    params:
+        **handed(fit=fit_of),
+    shell:
+        step("fit")

@@ -1,80 +1,170 @@
-if RUN.has("member"):
+from housesweep.plan.plan import PRICING_STEPS
+from housesweep.plan.resources import guessed_cells
+
+# Each fold, and last all the sales.
+PRICING_SPLITS = [*map(str, SPLITS), "all"]
+PRICING_VARIANT = f"results/variants/pricing/split-{{split}}.{PLAN.portfolio}"
+MEMBER = f"results/fits/pricing.{{member}}.{PLAN.portfolio}"
+BLEND = f"results/fits/pricing.blend.{PLAN.portfolio}.parquet"
+
+
+def member_needs(wildcards):
+    seconds = MEMBERS[wildcards.member].cost * len(PRICING_SPLITS)
+    return Demand(cell_bytes=40, row_bytes=1600, mb=300, seconds=seconds)
+
+
+def to_save():
+    """What `save_model` puts together: the blend, or else the chosen row of the studies."""
+    if not PLAN.has_blend:
+        return {"findings": "results/findings.json", "leaders": "results/leaders.parquet"}
+    return {
+        "blend": BLEND,
+        "members": expand(f"{MEMBER}.parquet", member=MEMBERS),
+        "trained": expand(f"{MEMBER}.zip", member=MEMBERS),
+        "variants": expand(f"{PRICING_VARIANT}.parquet", split=PRICING_SPLITS),
+        "recipes": expand(f"{PRICING_VARIANT}.zip", split=PRICING_SPLITS),
+    }
+
+
+if PLAN.has_blend:
 
     rule prepare_pricing:
         input:
-            RUN.inputs("prepare_pricing"),
+            sales=f"{TABLE}/sales.parquet",
+            ingest=f"{TABLE}/ingest.json",
+            folds=FOLDS,
         output:
-            multiext(
-                "results/variants/pricing/split-{split,[a-z0-9]+}.{version}", ".parquet", ".zip"
-            ),
+            variant=f"{PRICING_VARIANT}.parquet",
+            recipe=f"{PRICING_VARIANT}.zip",
+        log:
+            "results/logs/prepare_pricing/{split}.log",
+        benchmark:
+            f"results/benchmarks/prepare_pricing/{{split}}.{PLAN.portfolio}.tsv"
         priority: 200
-        threads: RUN.threads("prepare_pricing")
         resources:
-            **RUN.resources("prepare_pricing"),
-        message:
-            "Learning the market and the neighbours for split {wildcards.split}"
+            **SIZE.resources(Demand(cell_bytes=60, row_bytes=1200, mb=100, seconds=8)),
+        params:
+            **handed(
+                position=lambda wildcards: PRICING_SPLITS.index(wildcards.split),
+                seed=CONFIG.seed,
+                code=code_digest("pricing", *PRICING_STEPS),
+            ),
         shell:
-            RUN.command("prepare_pricing", "split")
+            step("prepare_pricing")
 
     rule member:
         input:
-            RUN.inputs("member"),
+            variants=expand(f"{PRICING_VARIANT}.parquet", split=PRICING_SPLITS),
         output:
-            multiext("results/fits/pricing.{member,(?!blend)[a-z_]+}.{version}", ".parquet", ".zip"),
-        priority: 100
-        threads: RUN.threads("member")
+            fit=f"{MEMBER}.parquet",
+            trained=f"{MEMBER}.zip",
+        log:
+            "results/logs/member/{member}.log",
+        benchmark:
+            f"results/benchmarks/member/{{member}}.{PLAN.portfolio}.tsv"
+        wildcard_constraints:
+            member="|".join(MEMBERS),
+        priority: lambda wildcards: 100 + MEMBERS[wildcards.member].cost
         resources:
-            **RUN.resources("member"),
-        message:
-            "Fitting {wildcards.member}, a member of the blend"
+            **SIZE.resources(member_needs),
+        params:
+            **handed(
+                member=lambda wildcards: wildcards.member,
+                seed=CONFIG.seed,
+                code=code_digest("pricing", *PRICING_STEPS),
+            ),
         shell:
-            RUN.command("member", "member")
+            step("member")
 
     rule blend:
         input:
-            RUN.inputs("blend"),
+            sales=f"{TABLE}/sales.parquet",
+            ingest=f"{TABLE}/ingest.json",
+            folds=FOLDS,
+            members=expand(f"{MEMBER}.parquet", member=MEMBERS),
         output:
-            "results/fits/pricing.{blend,blend}.{version}.parquet",
+            fit=BLEND,
+        log:
+            "results/logs/blend.log",
+        benchmark:
+            f"results/benchmarks/blend/{PLAN.portfolio}.tsv"
         priority: 200
-        threads: RUN.threads("blend")
         resources:
-            **RUN.resources("blend"),
-        message:
-            "Blending the members"
+            **SIZE.resources(Demand()),
+        params:
+            **handed(code=code_digest("pricing", *PRICING_STEPS)),
         shell:
-            RUN.command("blend", "blend")
+            step("blend")
 
 
-if RUN.has("save_model"):
+if CONFIG.pricing:
+
+    localrules:
+        model,
 
     rule save_model:
         input:
-            RUN.inputs("save_model"),
+            **to_save(),
+            sales="results/sales.parquet",
+            ingest="results/ingest.json",
+            folds="results/folds.parquet",
+            settings="results/settings/save_model.json",
         output:
-            RUN.outputs("save_model"),
+            model="results/pricing/all_sales.zip",
+            last_fold="results/pricing/last_fold.zip",
+            held_out="results/pricing/held_out.parquet",
+            market=report("results/pricing/market.csv", category="Pricing"),
+        log:
+            "results/logs/save_model.log",
+        benchmark:
+            "results/benchmarks/save_model.tsv"
         priority: 200
-        threads: RUN.threads("save_model")
         resources:
-            **RUN.resources("save_model"),
-        message:
-            "Calibrating the ranges and saving the model"
+            **SIZE.resources(Demand(cell_bytes=60, seconds=3)),
+        params:
+            **handed(code=code_digest("pricing", "learning/learners", "steps")),
         shell:
-            RUN.command("save_model")
+            step("save_model")
+
+    # Last and by itself, so that a run which fails leaves the last good model in use.
+    rule model:
+        input:
+            model="results/pricing/all_sales.zip",
+            settings="results/settings/model.json",
+        output:
+            model=update("results/model.zip"),
+        log:
+            "results/logs/model.log",
+        benchmark:
+            "results/benchmarks/model.tsv"
+        priority: 200
+        params:
+            partial=lambda wildcards, output: Path(output.model).with_name(".model.partial"),
+        shell:
+            "(cp {input.model:q} {params.partial:q} && mv {params.partial:q} {output:q}) 2> {log:q}"
 
 
-if RUN.has("price"):
+if HOUSES:
 
     rule price:
         input:
-            RUN.inputs("price"),
-            ancient(RUN.sources("price")),
+            model="results/model.zip",
+            sources=HOUSES,
+            settings="results/settings/price.json",
         output:
-            RUN.outputs("price"),
+            priced=report("results/priced.csv", category="Pricing"),
+            checksums="results/pricing/checksums.json",
+        log:
+            "results/logs/price.log",
+        benchmark:
+            "results/benchmarks/price.tsv"
         priority: 200
-        threads: RUN.threads("price")
+        threads: 2
         resources:
-            **RUN.resources("price"),
-        message:
-            "Pricing the houses"
+            **SIZE.resources(
+                Demand(mb=200 + 60 * guessed_cells(*map(PLAN.locate, HOUSES)) / 1e6, seconds=5)
+            ),
+        params:
+            **handed(reading=CONFIG.houses_settings, code=code_digest("pricing", "steps")),
         shell:
-            RUN.command("price")
+            step("price")

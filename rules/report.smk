@@ -1,70 +1,152 @@
+from housesweep.plan.report import figure_names, portable_config, study_titles, versions
+
+TITLES = study_titles(CONFIG, PLAN.has_blend)
+STUDY_FIGURES = figure_names(list(TITLES))
+HAS_MAP = bool(CONFIG.data.latitude or CONFIG.data.x)
+# These steps read a sample of the rows or a few columns, never the whole table.
+LIGHT = Demand(cell_bytes=0, row_bytes=300, mb=300, seconds=0.5)
+
+
+def figures(category, *names):
+    return [report(f"results/figures/{name}.png", category=category) for name in names]
+
+
 rule data_figures:
     input:
-        RUN.inputs("data_figures"),
+        sales="results/sales.parquet",
+        ingest="results/ingest.json",
+        settings="results/settings/data_figures.json",
     output:
-        RUN.outputs("data_figures"),
-    threads: RUN.threads("data_figures")
+        figures=figures("Data", "data-blanks", "data-categories", "data-logs", "data-outliers"),
+        gallery="results/galleries/data.json",
+    log:
+        "results/logs/data_figures.log",
+    benchmark:
+        "results/benchmarks/data_figures.tsv"
     resources:
-        **RUN.resources("data_figures"),
-    message:
-        "Drawing the sales"
+        **SIZE.resources(LIGHT),
+    params:
+        **handed(code=code_digest("report", "steps")),
     shell:
-        RUN.command("data_figures")
+        step("data_figures")
 
 
 rule study_figures:
     input:
-        RUN.inputs("study_figures"),
+        ingest="results/ingest.json",
+        findings="results/findings.json",
+        settings="results/settings/study_figures.json",
     output:
-        RUN.outputs("study_figures"),
-    threads: RUN.threads("study_figures")
+        figures=figures("Studies", *STUDY_FIGURES.values()),
+        gallery=update("results/galleries/studies.json"),
+    log:
+        "results/logs/study_figures.log",
+    benchmark:
+        "results/benchmarks/study_figures.tsv"
     resources:
-        **RUN.resources("study_figures"),
-    message:
-        "Drawing the studies"
+        **SIZE.resources(LIGHT),
+    params:
+        **handed(names=STUDY_FIGURES, code=code_digest("report", "steps")),
     shell:
-        RUN.command("study_figures")
+        step("study_figures")
 
 
 rule model_figures:
     input:
-        RUN.inputs("model_figures"),
+        sales="results/sales.parquet",
+        ingest="results/ingest.json",
+        folds="results/folds.parquet",
+        findings="results/findings.json",
+        leaders="results/leaders.parquet",
+        settings="results/settings/model_figures.json",
     output:
-        RUN.outputs("model_figures"),
-    threads: RUN.threads("model_figures")
+        figures=figures(
+            "Scores",
+            "models-predicted",
+            "models-time",
+            "ratios-by-value",
+            *["ratios-map"] * HAS_MAP,
+        ),
+        gallery="results/galleries/models.json",
+    log:
+        "results/logs/model_figures.log",
+    benchmark:
+        "results/benchmarks/model_figures.tsv"
     resources:
-        **RUN.resources("model_figures"),
-    message:
-        "Drawing the models' errors"
+        **SIZE.resources(LIGHT),
+    params:
+        **handed(code=code_digest("report", "steps")),
     shell:
-        RUN.command("model_figures")
+        step("model_figures")
 
 
-if RUN.has("pricing_figures"):
+DRAWN = [rules.data_figures.output, rules.study_figures.output, rules.model_figures.output]
+
+if CONFIG.pricing:
 
     rule pricing_figures:
         input:
-            RUN.inputs("pricing_figures"),
+            ingest="results/ingest.json",
+            market="results/pricing/market.csv",
+            drivers="results/drivers.json",
+            settings="results/settings/pricing_figures.json",
         output:
-            RUN.outputs("pricing_figures"),
-        threads: RUN.threads("pricing_figures")
+            figures=figures(
+                "Pricing",
+                "drivers-importance",
+                "drivers-curves",
+                *["pricing-market"] * bool(CONFIG.data.date),
+            ),
+            gallery="results/galleries/pricing.json",
+        log:
+            "results/logs/pricing_figures.log",
+        benchmark:
+            "results/benchmarks/pricing_figures.tsv"
         resources:
-            **RUN.resources("pricing_figures"),
-        message:
-            "Drawing the market and what drives prices"
+            **SIZE.resources(LIGHT),
+        params:
+            **handed(code=code_digest("report", "steps")),
         shell:
-            RUN.command("pricing_figures")
+            step("pricing_figures")
+
+    DRAWN.append(rules.pricing_figures.output)
 
 
 rule report:
     input:
-        RUN.inputs("report"),
+        sales="results/sales.parquet",
+        source_rows="results/source_rows.parquet",
+        set_aside="results/set_aside.csv",
+        ingest="results/ingest.json",
+        checksums=f"{TABLE}/checksums.json",
+        folds="results/folds.parquet",
+        findings="results/findings.json",
+        leaders="results/leaders.parquet",
+        ratio_study="results/ratio_study.csv",
+        figures=[figure for drawn in DRAWN for figure in drawn.figures],
+        galleries=[drawn.gallery for drawn in DRAWN],
+        claims=["results/claims.csv", "results/outlier_protocol.csv"] if CLAIMS else [],
+        validations=["results/validations.json"] if CONFIG.validation.compare else [],
+        held_out=["results/pricing/held_out.parquet"] if CONFIG.pricing else [],
+        drivers=["results/drivers.json"] if CONFIG.pricing else [],
+        priced=["results/priced.csv"] if HOUSES else [],
+        settings="results/settings/report.json",
     output:
-        RUN.outputs("report"),
-    threads: RUN.threads("report")
+        report=report("results/report.html", category="Report"),
+    log:
+        "results/logs/report.log",
+    benchmark:
+        "results/benchmarks/report.tsv"
     resources:
-        **RUN.resources("report"),
-    message:
-        "Writing the report"
+        **SIZE.resources(LIGHT),
+    params:
+        **handed(
+            studies=[[study, TITLES[study], name] for study, name in STUDY_FIGURES.items()],
+            papers=CLAIMS.papers if CLAIMS else {},
+            area=CONFIG.validation.area or CONFIG.report.ratios_by,
+            config=portable_config(CONFIG, has_claims=bool(CLAIMS)),
+            versions=versions(),
+            code=code_digest("report", "steps"),
+        ),
     shell:
-        RUN.command("report")
+        step("report")

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 
@@ -11,6 +12,7 @@ import pandas as pd
 import yaml
 
 from housesweep.config.data import Data
+from housesweep.plan.paths import PACKAGE, workflow_folder
 from housesweep.tables.formats.cells import from_frame
 from housesweep.tables.ingest import ingest_table
 
@@ -67,6 +69,13 @@ class Project:
         self.write_sales(small_sales() if sales is None else sales)
         self.write_config()
 
+    def copy(self, folder):
+        """As `cp -a` would."""
+        other = Project(folder)
+        other.config = self.config.copy()
+        shutil.copytree(self.folder, folder, dirs_exist_ok=True)
+        return other
+
     def write_sales(self, sales):
         sales.to_csv(self.folder / "sales.csv", index=False)
 
@@ -74,6 +83,15 @@ class Project:
         self.config |= sections
         text = yaml.safe_dump(self.config, sort_keys=False, allow_unicode=True)
         (self.folder / "config.yaml").write_text(text, encoding="utf-8")
+
+    def edit_package(self, module, checkout):
+        """From now on, run a copy of housesweep in which one module differs."""
+        shutil.copytree(PACKAGE.parent, checkout / "scripts")
+        for name in ("Snakefile", "rules", "profiles"):
+            (checkout / name).symlink_to(workflow_folder() / name)
+        self.environment["PYTHONPATH"] = str(checkout / "scripts")
+        with (checkout / "scripts/housesweep" / module).open("a") as source:
+            source.write("EDITED = True\n")
 
     def start(self, *arguments, **options):
         return subprocess.Popen(

@@ -21,7 +21,7 @@ set-resource-scopes: [turn=local]
 retries: 2
 # Seconds for a file to appear on a shared file system.
 latency-wait: 60
-# sacct hangs on a cluster without accounting.
-slurm-status-command: squeue
+# Jobs are followed with sacct. Only on a cluster without accounting, and with a MinJobAge over
+# 180 seconds, add: slurm-status-command: squeue
 # A job holds its allocation for at least 5 seconds; the default wait is 40.
 slurm-init-seconds-before-status-checks: 8

@@ -4,13 +4,15 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
-from housesweep.config.load import load_config
+from housesweep.config.load import load_config, resolve_config
+from housesweep.config.schema import Config
 from housesweep.config.studies import expand
 from housesweep.errors import UserError
-from housesweep.plan.build import build
 from housesweep.plan.parameters import check_parameters
 from housesweep.plan.paths import workflow_folder
+from housesweep.plan.plan import Plan
 from project import Project
 
 CONFIG = Path("config.yaml")
@@ -28,7 +30,7 @@ def study(**keys):
 
 def fit_names(project, **sections):
     project.write_config(**sections)
-    return {task.name for task in build(load_config(CONFIG)).values() if task.rule == "fit"}
+    return set(Plan(load_config(CONFIG)).fits)
 
 
 @pytest.mark.parametrize(
@@ -40,7 +42,6 @@ def fit_names(project, **sections):
         ({"validation": {"method": "area"}}, ["validation.area"]),
         ({"recipes": {"a": {"missing": "meen"}}}, ["meen", "'mean'"]),
         ({"recipes": {"a": {"categorys": "drop"}}}, ["categorys", "'categories'"]),
-        ({"data": {"path": "sale.csv", "target": "price"}}, ["sale.csv", "'sales.csv'"]),
         ({"data": {"path": "sales.csv"}}, ["data.target is missing"]),
         ({"pricing": {"house": "x.csv"}}, ["pricing.house", "'houses'"]),
         ({"recipes": {}}, ["recipes is empty"]),
@@ -75,7 +76,7 @@ def test_a_mistake_is_named_with_the_nearest_choice(project, sections, words):
 )
 def test_an_unknown_parameter_is_refused_before_any_fit(project, model, name, nearest):
     project.write_config(**study(models=[model], params={name: 1}))
-    fits = [task for task in build(load_config(CONFIG)).values() if task.rule == "fit"]
+    fits = Plan(load_config(CONFIG)).fits.values()
     with pytest.raises(UserError, match=f"no parameter '{name}'. The nearest is '{nearest}"):
         check_parameters(fits)
 
@@ -156,9 +157,9 @@ def test_dated_sales_are_validated_in_time_unless_told(project):
 
 def test_claims_are_judged_only_on_the_papers_data(project, monkeypatch):
     project.write_config(claims=str(workflow_folder() / "data/ames/claims.yaml"))
-    assert "claims" not in build(load_config(CONFIG))
+    assert Plan(load_config(CONFIG)).claims is None
     monkeypatch.chdir(workflow_folder())
-    assert "claims" in build(load_config(CONFIG))
+    assert Plan(load_config(CONFIG)).claims
 
 
 def test_codes_in_the_data_section_stay_as_typed(project):
@@ -167,11 +168,13 @@ def test_codes_in_the_data_section_stay_as_typed(project):
     loaded = load_config(CONFIG).data
     assert (loaded.ignore, loaded.keep["z"].values) == (["010", "on"], ["02134", "1.10"])
     assert loaded.day_first is False
+    # As Snakemake reads a --configfile.
+    assert Config(**resolve_config(yaml.safe_load(CONFIG.read_text()), [CONFIG])[0]).data == loaded
 
 
 def test_an_override_can_unset_a_value_or_turn_pricing_off(project):
     project.write_config(pricing={})
-    config = load_config(CONFIG, overrides={"data": {"id": "null"}, "pricing": "false"})
+    config = Config(**resolve_config({"data": {"id": "null"}, "pricing": "false"}, [])[0])
     assert (config.data.id, config.pricing) == (None, None)
 
 
@@ -191,7 +194,7 @@ def test_long_and_non_latin_recipe_names_stay_apart(project):
 @pytest.mark.parametrize("on_path", [False, True])
 def test_a_projects_own_regressor_is_stale_when_what_it_imports_changes(project, on_path):
     (project.folder / "mine.py").write_text(
-        "from sklearn.svm import SVR as Model\nfrom helper import SIZE\n"
+        "from sklearn.svm import SVR as Model\nimport os, helper\n"
     )
     project.write_config(**study(models=["mine.Model"]))
     if on_path:
@@ -199,7 +202,7 @@ def test_a_projects_own_regressor_is_stale_when_what_it_imports_changes(project,
     names = set()
     for size in (1, 2):
         (project.folder / "helper.py").write_text(f"SIZE = {size}\n")
-        names |= set(re.findall(r"Fitting (\S+)", project.run("-n")))
+        names |= set(re.findall(r"fit=(\S+)", project.run("-n")))
     assert len(names) == 2
 
 
@@ -207,6 +210,7 @@ def test_a_projects_own_regressor_is_stale_when_what_it_imports_changes(project,
     ("arguments", "message"),
     [
         (["--configfile", "nope.yaml"], "no nope.yaml"),
+        (["--config", "data={path: sale.csv}"], "The nearest is 'sales.csv'"),
         (["--config", "a.b=4"], "cannot take 'a.b=4'"),
     ],
 )

@@ -6,6 +6,7 @@ from housesweep.explain.comparables import find_comparables, is_own_sale, latest
 from housesweep.explain.factors import factors_of
 from housesweep.explain.importance import importances, price_curve
 from housesweep.explain.shapley import shapley
+from housesweep.report.pages.evidence import _rounded_to_total
 from project import ingested, small_sales
 
 
@@ -95,3 +96,9 @@ def test_importance_and_curves_recover_what_the_model_uses(typed):
     assert np.diff(area.prices) / np.diff(area.values) == pytest.approx(100)
     by_town = dict(zip(town.values, town.prices, strict=True))
     assert by_town["Ash"] - by_town["Birch"] == pytest.approx(30_000)
+
+
+def test_the_sheet_spreads_rounding_over_its_lines_but_never_a_real_shortfall():
+    assert _rounded_to_total([100.4, 20.4, 0, 3.3], 124, 0) in ([101, 20, 0, 3], [100, 21, 0, 3])
+    with pytest.raises(ValueError, match="add up"):
+        _rounded_to_total([100.4, 20.4, 0, 3.3], 150, 0)

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from housesweep import Model, UserError
+from housesweep.config.catalogue import MEMBERS
 from housesweep.config.schema import Config
-from housesweep.plan.build import build
-from housesweep.pricing.members import MEMBERS
+from housesweep.plan.plan import Plan
 from project import CONFIG, Project, small_sales
 
 STUDIES = {
@@ -38,13 +38,17 @@ def test_the_saved_fold_gives_the_held_out_prices_that_were_scored(priced_projec
     assert not set(model.sales["id"]) & set(sales["id"])
 
 
-def test_a_submission_has_the_id_and_the_target(priced_project, tmp_path):
-    output = tmp_path / "submission.csv"
-    priced_project.housesweep(
-        "predict", "results/model.zip", "houses.csv", "--submission", "-o", output
+def test_a_submission_has_the_id_and_the_target_as_the_sales_name_them(tmp_path):
+    data = {"path": "sales.csv", "target": "SalePrice", "id": "Id"}
+    sales = small_sales().rename(columns={"price": "SalePrice", "id": "Id"})
+    pricing = {"model": "ridge", "houses": "sales.csv"}
+    project = Project(
+        tmp_path, sales, data=data, studies={"a": {"models": "ridge"}}, pricing=pricing
     )
-    priced = pd.read_csv(priced_project.results / "priced.csv")
-    pd.testing.assert_frame_equal(pd.read_csv(output), priced[["id", "price"]])
+    project.run("--until", "price")
+    project.housesweep("predict", "results/model.zip", "sales.csv", "--submission", "-o", "out.csv")
+    priced = pd.read_csv(project.results / "priced.csv").rename(columns={"price": "SalePrice"})
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "out.csv"), priced[["Id", "SalePrice"]])
 
 
 def test_predict_will_not_write_over_the_houses(priced_project):
@@ -60,7 +64,7 @@ def test_a_row_of_a_study_can_be_saved_in_place_of_the_blend(tmp_path):
         ({"study": "plain"}, "linear"),
     ]:
         project.write_config(pricing={"model": choice})
-        project.run("--until", "save_model")
+        project.run("--until", "model")
         model, sales, held_out = last_fold(project)
         assert model.description.startswith(named)
         np.testing.assert_allclose(model.estimate(sales), held_out["estimate"], rtol=1e-5)
@@ -83,4 +87,4 @@ def test_a_row_of_a_study_can_be_saved_in_place_of_the_blend(tmp_path):
 def test_an_impossible_choice_is_refused_before_any_fit(sections, message, tmp_path, monkeypatch):
     monkeypatch.chdir(Project(tmp_path).folder)
     with pytest.raises(UserError, match=message):
-        build(Config(**CONFIG | {"studies": STUDIES, "recipes": RECIPES} | sections))
+        Plan(Config(**CONFIG | {"studies": STUDIES, "recipes": RECIPES} | sections)).write()

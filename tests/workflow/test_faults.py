@@ -4,7 +4,6 @@ import contextlib
 import os
 import random
 import resource
-import shutil
 import signal
 import time
 
@@ -12,7 +11,8 @@ import pandas as pd
 import psutil
 import pytest
 
-from project import CONFIG, Project
+from housesweep.plan.machine import usable_cores
+from project import Project
 
 STUDIES = {
     "depth": {"models": ["tree"], "grid": {"max_depth": [2, 3, 4, 5]}},
@@ -53,8 +53,7 @@ def project(tmp_path):
 
 def files(project):
     found = (file.relative_to(project.results) for file in project.results.rglob("*"))
-    # A kill between the last job and the tidying up leaves these until the next real run.
-    return {file for file in found if not {"failures", "rescue"} & set(file.parts)}
+    return set(found)
 
 
 def wait_until(condition, run):
@@ -63,8 +62,12 @@ def wait_until(condition, run):
 
 
 def start_waiting(project):
+    def hear_ctrl_c():
+        """A shell starts a background command with it ignored, and children inherit that."""
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
     (project.folder / "wait").touch()
-    run = project.start("run", start_new_session=True)
+    run = project.start("run", start_new_session=True, preexec_fn=hear_ctrl_c)
     wait_until((project.folder / "waiting").exists, run)
     assert run.poll() is None, run.stdout.read()
     return run
@@ -73,7 +76,8 @@ def start_waiting(project):
 def assert_finishes_as_undisturbed(project, undisturbed):
     finished = project.fits()
     project.run()
-    assert finished.items() <= project.fits().items()
+    # Snakemake makes a fit again if it was killed before it had noted the job's end.
+    assert len(finished.items() - project.fits().items()) <= usable_cores()
     untimed = [p.leaderboard().filter(regex="^(?!.*seconds)") for p in (project, undisturbed)]
     pd.testing.assert_frame_equal(*untimed, check_exact=True)
     assert files(project) == files(undisturbed)
@@ -83,7 +87,6 @@ def assert_finishes_as_undisturbed(project, undisturbed):
 @pytest.mark.parametrize("seed", range(2))
 def test_kill_9_at_random_points(project, undisturbed, seed):
     """A point is a number of files written, so that it falls mid-run on any machine."""
-    finished = {}
     for point in sorted(random.Random(seed).sample(range(1, len(files(undisturbed))), 3)):
         run = project.start("run", start_new_session=True)
         wait_until(
@@ -92,9 +95,7 @@ def test_kill_9_at_random_points(project, undisturbed, seed):
         with contextlib.suppress(ProcessLookupError):
             os.killpg(run.pid, signal.SIGKILL)
         run.communicate()
-        finished = project.fits() | finished
     assert_finishes_as_undisturbed(project, undisturbed)
-    assert finished.items() <= project.fits().items()
 
 
 @pytest.mark.parametrize(
@@ -102,7 +103,7 @@ def test_kill_9_at_random_points(project, undisturbed, seed):
 )
 def test_ctrl_c_or_killing_only_snakemake_leaves_no_job_behind(project, undisturbed, send, number):
     run = start_waiting(project)
-    started = psutil.Process(run.pid).children(recursive=True)
+    started = [p for p in psutil.process_iter(["cwd"]) if p.info["cwd"] == str(project.folder)]
     send(run.pid, number)
     output, _ = run.communicate(timeout=60)
     assert run.returncode != 0
@@ -137,6 +138,7 @@ def test_a_second_run_is_refused_and_harms_nothing(project, undisturbed):
     try:
         for command in ("run", "prune"):
             assert "another run is already working" in project.housesweep(command, fails=True)
+        assert "Job stats" in project.run("-n")
     finally:
         (project.folder / "wait").unlink()
     output, _ = first.communicate()
@@ -144,18 +146,12 @@ def test_a_second_run_is_refused_and_harms_nothing(project, undisturbed):
     assert_finishes_as_undisturbed(project, undisturbed)
 
 
-def test_a_failed_run_keeps_the_last_good_model(tmp_path):
-    project = Project(tmp_path, studies={}, pricing={"houses": "houses.csv"})
-    shutil.copy(tmp_path / "sales.csv", tmp_path / "houses.csv")
-    project.run()
-    model = (project.results / "model.zip").read_bytes()
-    project.write_config(data=project.config["data"] | {"target": "prise"})
-    assert "last model that was saved in full" in project.run(fails=True)
-    assert not (project.results / "priced.csv").exists()
-    assert (project.results / "model.zip").read_bytes() == model
-    assert (project.results / "previous/model.zip").read_bytes() == model
-
-    project.write_config(**CONFIG, pricing=False)
-    assert "Model:" not in project.score()
-    assert not (project.results / "model.zip").exists()
-    assert (project.results / "previous/model.zip").read_bytes() == model
+def test_an_estimator_edited_during_a_run_leaves_no_score_under_the_old_name(project, undisturbed):
+    run = start_waiting(project)
+    (project.folder / "moody.py").write_text(
+        MOODY_MODEL.replace("features, target)\n", "features, -target)\n")
+    )
+    (project.folder / "wait").unlink()
+    assert "moody.py changed during the run" in run.communicate()[0]
+    (project.folder / "moody.py").write_text(MOODY_MODEL)
+    assert_finishes_as_undisturbed(project, undisturbed)

@@ -136,7 +136,7 @@ def test_the_whole_graph_shows_before_anything_has_run(tmp_path):
     assert all(
         f'"{rule}"' in rules for rule in ("ingest", "prepare", "fit", "leaderboard", "report")
     )
-    assert not project.results.exists()
+    assert {path.name for path in project.results.iterdir()} == {".lock", "settings"}
 
 
 def test_another_configfile_replaces_the_folders_own(tmp_path):

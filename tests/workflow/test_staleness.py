@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from housesweep.plan.paths import PACKAGE, workflow_folder
-from project import Project, jobs, small_sales
+from housesweep.plan.paths import PACKAGE
+from project import CONFIG, Project, jobs, small_sales
 
 STUDIES = {
     "depth": {"models": ["tree"], "grid": {"max_depth": [2, 4]}},
@@ -24,8 +24,8 @@ def finished(tmp_path_factory):
 @pytest.fixture
 def project(finished, tmp_path):
     """A finished project, moved to another folder and without Snakemake's records."""
-    moved = Project(tmp_path / "moved", studies=STUDIES)
-    shutil.copytree(finished.results, moved.results)
+    moved = finished.copy(tmp_path / "moved")
+    shutil.rmtree(moved.folder / ".snakemake")
     return moved
 
 
@@ -60,33 +60,42 @@ def test_only_new_cells_are_fitted_and_removed_ones_leave(project):
 
 
 def test_one_more_tree_count_is_one_job_and_one_fewer_fits_nothing(project):
-    def seconds(counts):
+    for counts, fits in ([2, 4, 6, 9], 1), ([2, 9], 0), ([4], 0):
         size = STUDIES["size"] | {"grid": {"n_estimators": counts}}
         project.write_config(studies=STUDIES | {"size": size})
-        assert jobs(project.score())["fit"] == 1
-        return project.leaderboard().set_index("params")["fit_seconds"]['{"n_estimators": 9}']
-
-    assert seconds([2, 4, 6, 9]) == seconds([2, 9])
+        assert jobs(project.score()).get("fit", 0) == fits
+        assert len(project.leaderboard()) == 2 + len(counts)
 
 
 @pytest.mark.parametrize(
     "change",
-    [{"seed": 1}, {"validation": {"folds": 4}}, {"recipes": {"onehot": {"missing": "median"}}}],
+    [
+        {"seed": 1},
+        {"validation": {"folds": 4}},
+        {"recipes": {"onehot": {"missing": "median"}}},
+        {"data": CONFIG["data"] | {"ignore": ["area"]}},
+    ],
 )
-def test_a_changed_setting_refits_what_depends_on_it(project, change):
-    before, board = project.fits(), project.leaderboard()
+def test_a_changed_setting_refits_what_depends_on_it_and_going_back_fits_nothing(project, change):
+    before, board, config = project.fits(), project.leaderboard(), project.config.copy()
     project.write_config(**change)
-    assert "ingest" not in jobs(project.score())
+    assert ("read_sales" in jobs(project.score())) == ("data" in change)
     assert new_fits(project, before) == 3
     assert not set(board["fit"]) & set(project.leaderboard()["fit"])
 
+    project.config = config
+    project.write_config()
+    shutil.rmtree(project.folder / ".snakemake")
+    assert "fit" not in jobs(project.score())
+    assert project.leaderboard().equals(board)
 
-def test_a_deleted_variant_is_made_again_for_a_new_fit_alone(project):
-    before = project.fits()
-    next(project.results.glob("variants/onehot/fold-1.*")).unlink()
+
+def test_variants_can_be_deleted_to_free_space(project):
+    shutil.rmtree(project.results / "variants")
+    assert "Nothing to be done" in project.run()
     project.write_config(studies=STUDIES | {"linear": {"models": ["ridge"]}})
     project.score()
-    assert new_fits(project, before) == 1
+    assert len(project.leaderboard()) == 6
 
 
 def test_a_stale_file_that_is_asked_for_by_name_is_rebuilt(project):
@@ -95,18 +104,14 @@ def test_a_stale_file_that_is_asked_for_by_name_is_rebuilt(project):
     assert set(project.leaderboard()["model"]) == {"tree"}
 
 
-def test_an_older_file_is_noticed_and_going_back_fits_nothing(project):
-    before, board = project.fits(), project.leaderboard()
-    project.write_sales(small_sales(seed=1))
-    os.utime(project.folder / "sales.csv", (1e9, 1e9))
-    project.score()
-    assert new_fits(project, before) == 3
-    assert project.leaderboard()["mae"][0] != board["mae"][0]
-
-    project.write_sales(small_sales())
-    project.score()
-    assert new_fits(project, before) == 3
-    assert project.leaderboard().equals(board)
+def test_an_older_file_is_noticed_each_time(project):
+    board = project.leaderboard()
+    for seed in (1, 0):
+        project.write_sales(small_sales(seed=seed))
+        os.utime(project.folder / "sales.csv", (1e9, 1e9))
+        assert jobs(project.score())["fit"] == 3
+        assert project.leaderboard()["mae"].equals(board["mae"]) == (seed == 0)
+    assert not jobs(project.score())
 
 
 def test_a_deleted_result_comes_back_and_forcing_fits_again(project):
@@ -125,21 +130,16 @@ def test_a_deleted_result_comes_back_and_forcing_fits_again(project):
 @pytest.mark.parametrize(
     ("module", "refits"),
     [
-        ("report/style.py", 0),
+        ("report/figures/style.py", 0),
         ("stats/bootstrap.py", 0),
         ("learning/learners/xgboost.py", 1),
         ("learning/numbers.py", 3),
-        ("tables/numbers.py", 3),
+        ("tables/values/numbers.py", 3),
+        ("files.py", 3),
     ],
 )
 def test_an_edited_module_rebuilds_what_imports_it(project, tmp_path, module, refits):
-    checkout = tmp_path / "checkout"
-    shutil.copytree(PACKAGE, checkout / "scripts/housesweep")
-    for name in ("Snakefile", "rules", "profiles"):
-        (checkout / name).symlink_to(workflow_folder() / name)
-    project.environment["PYTHONPATH"] = str(checkout / "scripts")
-    with (checkout / "scripts/housesweep" / module).open("a") as source:
-        source.write("EDITED = True\n")
+    project.edit_package(module, tmp_path / "checkout")
     planned = jobs(project.run("-n"))
     assert (planned.get("fit", 0), planned["report"]) == (refits, 1)
 
@@ -148,26 +148,29 @@ def test_an_upgraded_library_refits_only_its_models(project, tmp_path):
     metadata = tmp_path / "site/xgboost-99.dist-info/METADATA"
     metadata.parent.mkdir(parents=True)
     metadata.write_text("Name: xgboost\nVersion: 99\n")
-    project.environment["PYTHONPATH"] = str(tmp_path / "site")
+    project.environment["PYTHONPATH"] = os.pathsep.join(
+        [str(tmp_path / "site"), str(PACKAGE.parent)]
+    )
     assert jobs(project.run("-n"))["fit"] == 1
 
 
 def test_a_failed_cell_is_named_never_ranked_and_fails_again(project):
-    before = project.fits()
+    before, board = project.fits(), project.leaderboard()
     depth = {"models": ["tree"], "grid": {"max_depth": [-1, 2, 3, 4]}}
     project.write_config(studies=STUDIES | {"depth": depth})
     for _ in range(2):
         ending = project.run(fails=True).rpartition("The run did not finish")[2]
         assert "tree (max_depth=-1) raised InvalidParameterError" in ending
         assert new_fits(project, before) == 1
-        assert not (project.results / "leaderboard.csv").exists()
-        assert not (project.results / "report.html").exists()
-        assert (project.results / "previous/report.html").exists()
+        log = project.folder / ending.split("Log: ")[1].split()[0]
+        assert "Traceback" in log.read_text()
+        assert project.leaderboard().equals(board)
 
 
 def test_a_missing_column_is_named_and_loses_nothing(project):
     before = project.fits()
     project.write_config(data=project.config["data"] | {"target": "prise"})
     assert "no column 'prise'. The nearest is 'price'" in project.run(fails=True)
+    project.write_config(data=CONFIG["data"])
+    project.score()
     assert new_fits(project, before) == 0
-    assert (project.results / "previous/leaderboard.csv").exists()

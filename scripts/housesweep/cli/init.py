@@ -15,14 +15,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from housesweep.cli.file_flags import add_file_flags, file_settings, flag_errors
+from housesweep.cli.scaffold import SNAKEFILE, scaffold
 from housesweep.errors import UserError
 from housesweep.files import write_text
 
 if TYPE_CHECKING:
     from housesweep.config.data import Data
 
-CONFIG, SNAKEFILE = Path("config.yaml"), Path("Snakefile")
-PROFILES = (Path("profiles/default/config.yaml"), Path("envs/slurm/config.yaml"))
+CONFIG = Path("config.yaml")
 ROLE_FLAGS = {
     "id": "identifies a property; its repeat sales stay in one fold",
     "date": "the date of sale; models are then tested on later sales",
@@ -39,20 +39,6 @@ LIST_FLAGS = {
     "numeric": ("--numeric", "a column of numbers that was taken for something else"),
     "allow_leaks": ("--allow-leak", "a column to keep although it follows from the price"),
 }
-STUB_SNAKEFILE = """\
-# The workflow comes with the installed housesweep. Your settings are in config.yaml.
-from housesweep.plan.paths import workflow_folder
-
-
-include: workflow_folder() / "Snakefile"
-
-
-# Snakemake forgets an included file's default target.
-rule default:
-    input:
-        rules.all.input,
-    default_target: True
-"""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -119,12 +105,7 @@ def run(args: argparse.Namespace) -> None:
                 "--ignore."
             ) from None
 
-    files = {
-        path: (workflow_folder() / path).read_text(encoding="utf-8")
-        for path in PROFILES
-        if args.force or not path.exists()
-    }
-    files |= {SNAKEFILE: STUB_SNAKEFILE, CONFIG: config_text(data, ingested, args.houses, houses)}
+    files = scaffold(args.force) | {CONFIG: config_text(data, ingested, args.houses, houses)}
     for path, text in files.items():
         write_text(text, path)
     print(summary(data, ingested, guessed))

@@ -17,7 +17,7 @@ import sys
 from housesweep import __version__
 from housesweep.errors import reported
 
-COMMANDS = ("init", "run", "predict", "explain", "ratios", "prune")
+COMMANDS = ("init", "run", "predict", "explain", "ratios", "prune", "upgrade")
 
 
 def build_parser() -> argparse.ArgumentParser:

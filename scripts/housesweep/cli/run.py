@@ -1,4 +1,4 @@
-"""Run the workflow on this folder's config.yaml.
+"""Run this folder's Snakefile on its config.yaml.
 
 Only what is stale is run, on all cores unless told. Further arguments go to Snakemake:
 
@@ -15,6 +15,7 @@ import sys
 from pathlib import Path
 
 from housesweep.errors import UserError
+from housesweep.plan.machine import usable_cores
 from housesweep.plan.paths import workflow_folder
 
 CHOOSES_CORES = ("-j", "-c", "--jobs", "--cores", "--profile", "--executor")
@@ -26,10 +27,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     _check_config_arguments(args.snakemake)
-    told = any(argument.startswith(CHOOSES_CORES) for argument in args.snakemake)
-    cores = [] if told else ["--cores=all"]
-    snakefile = f"--snakefile={workflow_folder() / 'Snakefile'}"
-    command = [sys.executable, "-P", "-m", "snakemake", *cores, snakefile, *args.snakemake]
+    command = [sys.executable, "-P", "-m", "snakemake"]
+    if not any(argument.startswith(CHOOSES_CORES) for argument in args.snakemake):
+        command.append(f"--cores={usable_cores()}")
+    if not any(Path(folder, "Snakefile").exists() for folder in (".", "workflow")):
+        command.append(f"--snakefile={workflow_folder() / 'Snakefile'}")
+    command += args.snakemake
     # Replacing this process lets Ctrl-C and kill reach Snakemake itself.
     os.execv(sys.executable, command)
 

@@ -1,7 +1,7 @@
 """Reading config.yaml, and saying what is wrong with it."""
 
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails
 from housesweep.config.schema import Config, Range
 from housesweep.errors import UserError, nearest_choice
 
+DEFAULT_FILE = Path("config.yaml")
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -46,19 +47,40 @@ def _keep_as_typed(node: yaml.Node) -> None:
             _keep_as_typed(child)
 
 
-def load_config(*files: Path, overrides: Mapping[str, Any] | None = None) -> Config:
-    """Later files, and then the overrides, are merged into the first."""
-    raw: dict[str, Any] = {}
-    for layer in [*map(read_yaml, files), _unset_nulls(overrides or {})]:
-        raw = _merged(raw, layer)
-    return validated(Config, raw, source=", ".join(map(str, files)))
+def load_config(file: Path) -> Config:
+    return validated(Config, read_yaml(file), source=str(file))
 
 
-def _unset_nulls(value: Any) -> Any:
-    """`--config` hands over `null` as text."""
+def resolve_config(given: Mapping[str, Any], files: Sequence[Path]) -> tuple[dict[str, Any], str]:
+    """From Snakemake's `config` and the files that it read, the whole config and its source.
+
+    A `--configfile` or a module's config stands alone. Less than that amends config.yaml.
+    """
+    raw: dict[str, Any] = _plain(given)
+    for file in files:
+        # Snakemake has read the postcode 02134 as a number.
+        typed, plain = read_yaml(file).get("data"), yaml.safe_load(file.read_bytes()).get("data")
+        for key, value in typed.items() if isinstance(typed, dict) else ():
+            if isinstance(raw.get("data"), dict) and raw["data"].get(key) == _plain(plain).get(key):
+                raw["data"][key] = value
+    has_work = raw.get("studies") or str(raw.get("pricing", False)).lower() != "false"
+    names_sales = isinstance(raw.get("data"), dict) and {"path", "target"} <= set(raw["data"])
+    if names_sales and (files or has_work):
+        return raw, ", ".join(map(str, files)) or "the config"
+    if files and not DEFAULT_FILE.exists():
+        return raw, ", ".join(map(str, files))
+    return _merged(read_yaml(DEFAULT_FILE), raw), ", ".join(map(str, [DEFAULT_FILE, *files]))
+
+
+def _plain(value: Any, is_users_text: bool = False) -> Any:
+    """A copy in built-in types. `--config` hands over `null` as text."""
     if isinstance(value, Mapping):
-        return {key: _unset_nulls(item) for key, item in value.items()}
-    return None if value in ("null", "None") else value
+        return {k: _plain(v, is_users_text or k in ("keep", "custom")) for k, v in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item, True) for item in value]
+    if isinstance(value, Path):
+        return str(value)
+    return None if value in ("null", "None") and not is_users_text else value
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

@@ -167,6 +167,8 @@ class Config(Section):
     pricing: Annotated[Pricing | None, BeforeValidator(_unless_false)] = None
     report: Annotated[Report, BeforeValidator(filled)] = Report()
     claims: str | None = None
+    # The user's own, for their own rules.
+    custom: Any = None
 
     @model_validator(mode="before")
     @classmethod

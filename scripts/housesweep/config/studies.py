@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from housesweep.config.catalogue import model_entry
+from housesweep.config.catalogue import PRICING, model_entry
 from housesweep.config.load import validated
+from housesweep.config.names import slug
 from housesweep.config.schema import Choice, Config, Range, Recipe, Search, Study
 from housesweep.errors import UserError, nearest_choice
 
@@ -51,7 +52,19 @@ def expand(config: Config) -> tuple[list[Cell], dict[str, Recipe]]:
             cells += _cells(name, study, config, recipes)
         except UserError as error:
             raise UserError(f"study '{name}': {error}") from error
+    _check_names(config, recipes)
     return cells, recipes
+
+
+def _check_names(config: Config, recipes: dict[str, Recipe]) -> None:
+    has_blend = config.pricing is not None and config.pricing.model is None
+    for name in [*recipes, *(config.studies if has_blend else [])]:
+        if slug(name).partition(".")[0] == PRICING:
+            raise UserError(f"the name '{name}' is kept for the pricing section. Choose another.")
+    by_folder = {slug(name): name for name in recipes}
+    for name in recipes:
+        if (other := by_folder[slug(name)]) != name:
+            raise UserError(f"recipes '{name}' and '{other}' would share a folder. Rename one.")
 
 
 def _size(study: Study, config: Config) -> int:

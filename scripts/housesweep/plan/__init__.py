@@ -1,1 +1,1 @@
-"""What to run: the config, the model catalogue and the jobs. Imports nothing heavy."""
+"""What the Snakefile needs: names of fits, settings files and resources. Nothing heavy."""

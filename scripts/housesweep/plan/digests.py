@@ -1,8 +1,9 @@
-"""Digests of what a result depends on: settings, data, our code and the libraries it uses."""
+"""Digests of code and library versions, whose changes Snakemake would not see."""
 
 import hashlib
-import re
+import os
 import sys
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib import metadata, util
 from pathlib import Path
@@ -11,87 +12,88 @@ from housesweep.config.names import digest
 from housesweep.errors import UserError
 from housesweep.plan.paths import PACKAGE
 
-IMPORT = re.compile(r"^\s*(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
-# What these modules decide reaches a job through its specification.
-UNTRACKED = ("housesweep.plan", "housesweep.config", "housesweep.errors", "housesweep.files")
-DISTRIBUTIONS = {
-    "charset_normalizer": ["charset-normalizer"],
-    "PIL": ["pillow"],
-    "python_calamine": ["python-calamine"],
-    "sklearn": ["scikit-learn", "scipy"],
-    "xgboost": ["xgboost", "xgboost-cpu"],
-    "yaml": ["pyyaml"],
+SHARED = ("*.py", "config/*.py", "steps/__main__.py", "steps/job.py")
+# Each folder's libraries, and the folders that it imports.
+FOLDERS: dict[str, tuple[str, tuple[str, ...]]] = {
+    "tables": ("charset-normalizer numpy pandas pyarrow pydantic python-calamine", ()),
+    "learning": ("scikit-learn scipy", ("tables",)),
+    "learning/learners": ("lightgbm xgboost xgboost-cpu", ("learning",)),
+    "stats": ("", ("learning",)),
+    "pricing": ("lightgbm", ("learning",)),
+    "explain": ("", ("pricing",)),
+    "report": ("jinja2 matplotlib pillow pyyaml", ("explain", "stats")),
 }
 
 
-@cache
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @cache
-def code_versions(module: str, root: Path = PACKAGE.parent) -> dict[str, str]:
-    """One digest for a module and all it imports under `root`, and the other imports' versions."""
-    sources: dict[str, str] = {}
-    libraries: dict[str, str] = {}
-    pending = [module]
-    while pending:
-        name = pending.pop()
-        if name in sources or name.startswith(UNTRACKED):
-            continue
-        if source := _source_file(name, root):
-            sources[name] = file_digest(source)
-            # The package's own __init__ only re-exports, and would tie every step to pricing.
-            pending += [found for found in _imports(source, name) if found != "housesweep"]
-        else:
-            libraries |= library_versions(name.partition(".")[0])
-    return libraries | {"code": digest(sources)}
+def code_digest(*parts: str) -> str:
+    """Of whole folders or single files of the package, with all that they build on."""
+    parts = _with_imports(parts)
+    files = {file for pattern in SHARED for file in PACKAGE.glob(pattern)}
+    files.update(PACKAGE / part for part in parts if part.endswith(".py"))
+    # A folder with an entry of its own, such as the learners, is not part of its parent.
+    apart = {PACKAGE / other for other in FOLDERS if other not in parts}
+    found = (file for part in parts for file in (PACKAGE / part).rglob("*.*"))
+    files.update(file for file in found if file.parent not in apart and file.suffix != ".pyc")
+    return digest([_contents(files, PACKAGE), library_versions(*parts)])
+
+
+def library_versions(*parts: str) -> dict[str, str]:
+    names = " ".join(FOLDERS[part][0] for part in _with_imports(parts) if part in FOLDERS)
+    return {name: found for name in sorted(set(names.split())) if (found := _version(name))}
 
 
 @cache
-def library_versions(package: str) -> dict[str, str]:
-    if package in sys.stdlib_module_names or package in ("housesweep", ""):
-        return {}
-    return {
-        name: found.version
-        for name in DISTRIBUTIONS.get(package, [package])
-        for found in metadata.distributions(name=name)
-    }
+def learner_digest(learner: str) -> str:
+    """Of one way to drive an estimator, so that upgrading one booster refits only its models."""
+    files = (f"learning/learners/{name}.py" for name in ("__init__", "plain", learner))
+    libraries = [name for name in FOLDERS["learning/learners"][0].split() if learner in name]
+    return digest([code_digest("learning", "steps/fit.py", *files), list(map(_version, libraries))])
 
 
 @cache
-def estimator_versions(import_path: str) -> dict[str, str]:
-    """The code behind a regressor named by import path, installed or in the project's folder."""
-    module = import_path.rpartition(".")[0]
-    package = module.partition(".")[0]
+def import_digest(import_path: str) -> str:
+    """Of what a class named by import path may use: its package or the project, and any library."""
+    package, project = import_path.partition(".")[0], Path.cwd()
     spec = util.find_spec(package)
     # Whether Python finds the project's own modules depends on how Snakemake was started.
-    origin = Path(spec.origin).resolve() if spec and spec.origin else None
-    if _source_file(module, Path.cwd()) and origin in (None, _source_file(package, Path.cwd())):
-        return code_versions(module, Path.cwd())
-    if spec is None:
+    places = [*(spec.submodule_search_locations or [spec.origin or ""])] if spec else []
+    home = Path(places[0]).resolve() if places else project / package
+    if home.parent == project and (home.is_dir() or home.with_suffix(".py").is_file()):
+        home = project
+    elif spec is None:
         raise UserError(f"cannot import {import_path}: install the package '{package}' first.")
-    folders = spec.submodule_search_locations or []
-    files = [file for folder in folders for file in sorted(Path(folder).rglob("*.py"))]
-    sources = [file_digest(file) for file in files or [Path(spec.origin or "")] if file.is_file()]
-    return library_versions(package) | {"code": digest(sources)}
+    files = _modules(home) if home.is_dir() else filter(Path.is_file, [home])
+    installed = {found.name for path in sys.path for found in Path(path).glob("*.dist-info")}
+    return digest([_contents(files, home), sorted(installed)])
 
 
-def _source_file(module: str, root: Path) -> Path | None:
-    stem = root.joinpath(*module.split("."))
-    # An installed package shares its root with every library, which go by version instead.
-    if not module or (root == PACKAGE.parent and not module.startswith("housesweep.")):
-        return None
-    return next((p for p in (stem.with_suffix(".py"), stem / "__init__.py") if p.is_file()), None)
+def _with_imports(parts: Iterable[str]) -> tuple[str, ...]:
+    below = (_with_imports(FOLDERS[part][1]) for part in parts if part in FOLDERS)
+    return tuple(sorted(set(parts).union(*below)))
+
+
+def _modules(folder: Path) -> Iterator[Path]:
+    for parent, folders, files in os.walk(folder):
+        if {"pyvenv.cfg", "conda-meta"} & {*folders, *files}:
+            folders.clear()
+            continue
+        folders[:] = [name for name in folders if name.isidentifier() and name != "results"]
+        yield from (Path(parent, name) for name in files if name.endswith(".py"))
+
+
+def _contents(files: Iterable[Path], root: Path) -> dict[str, str]:
+    return {str(file.relative_to(root)): _source_digest(file) for file in files}
+
+
+_source_digest = cache(file_digest)
 
 
 @cache
-def _imports(source: Path, module: str) -> list[str]:
-    package = module if source.name == "__init__.py" else module.rpartition(".")[0]
-    found = []
-    for parent, names, plain in IMPORT.findall(source.read_text("utf-8", errors="replace")):
-        if parent.startswith(".") and package:
-            parent = util.resolve_name(parent, package)
-        found += [plain or parent, *(f"{parent}.{name}" for name in re.findall(r"\w+", names))]
-    return found
+def _version(distribution: str) -> str | None:
+    return next((found.version for found in metadata.distributions(name=distribution)), None)

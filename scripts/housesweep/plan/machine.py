@@ -1,21 +1,44 @@
 """What this machine can give a local run."""
 
 import os
+import sys
+from collections.abc import Iterator
 from pathlib import Path
-
-import psutil
 
 # The rest is for Snakemake and the system.
 USABLE_SHARE = 0.85
-CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+OWN_GROUPS, GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Within the process's affinity and its CPU quota."""
+    from joblib import cpu_count
+
+    quotas = [
+        -(-int(quota) // int(period))
+        for quota, period in map(str.split, _limits("cpu.max"))
+        if quota.isdigit()
+    ]
+    return int(min([cpu_count(), *quotas]))
 
 
 def usable_memory_mb() -> int:
-    total = psutil.virtual_memory().total
-    if CONTAINER_LIMIT.exists() and (limit := CONTAINER_LIMIT.read_text().strip()).isdigit():
-        total = min(total, int(limit))
-    return int(total * USABLE_SHARE / 1e6)
+    limits = [*_limits("memory.max"), *_limits("memory.limit_in_bytes", "memory")]
+    physical = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    return int(min([physical, *map(int, filter(str.isdigit, limits))]) * USABLE_SHARE / 1e6)
+
+
+def local_resources() -> dict[str, int] | None:
+    """For the default profile, which must not cap a cluster or overrule a site's profile."""
+    has_site = any(argument.startswith(("--profile", "--executor", "-e")) for argument in sys.argv)
+    return None if has_site or os.getenv("SNAKEMAKE_PROFILE") else {"mem_mb": usable_memory_mb()}
+
+
+def _limits(name: str, controller: str = "") -> Iterator[str]:
+    """Of this process's control group and each above it. Libraries read only the topmost."""
+    for line in OWN_GROUPS.read_text().splitlines() if OWN_GROUPS.exists() else []:
+        _, controllers, path = line.split(":", 2)
+        if controller in controllers.split(","):
+            group = Path(path.lstrip("/"))
+            files = (GROUPS / controller / part / name for part in (group, *group.parents))
+            yield from (file.read_text().strip() for file in files if file.exists())

@@ -7,18 +7,14 @@ from collections.abc import Iterable
 
 from housesweep.config.catalogue import MODELS
 from housesweep.errors import UserError, nearest_choice
-from housesweep.plan.tasks import Task
+from housesweep.plan.fits import Spec
 
 THREAD_PARAMETERS = {"n_jobs", "nthread", "nthreads", "num_thread", "num_threads"}
 
 
-def check_parameters(fits: Iterable[Task]) -> None:
+def check_parameters(unfinished: Iterable[Spec]) -> None:
     """A finished fit has proved its names, so an unchanged run starts no process."""
-    unproved = [
-        task.spec
-        for task in fits
-        if (task.spec["params"] or task.spec["model"] not in MODELS) and not task.is_done
-    ]
+    unproved = [spec for spec in unfinished if spec["params"] or spec["model"] not in MODELS]
     if not unproved:
         return
     valid = _parameter_names({spec["estimator"]: spec["learner"] for spec in unproved})
@@ -36,8 +32,9 @@ def check_parameters(fits: Iterable[Task]) -> None:
 
 
 def _parameter_names(learners: dict[str, str]) -> dict[str, list[str]]:
+    launcher = [sys.executable, "-P", "-m", "housesweep.plan.launcher"]
     listing = subprocess.run(
-        [sys.executable, "-P", "-m", "housesweep.steps.parameter_names", json.dumps(learners)],
+        [*launcher, "housesweep.steps.parameter_names", json.dumps(learners)],
         stdout=subprocess.PIPE,
         check=False,
     )

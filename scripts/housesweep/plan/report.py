@@ -1,57 +1,24 @@
-"""The tasks that draw the figures and write the report."""
+"""What the report says of the config, and the names of the studies' figures."""
 
 import platform
 from pathlib import Path
 from typing import Any
 
 from housesweep import __version__
+from housesweep.config.catalogue import PRICING
 from housesweep.config.names import digest, slug
 from housesweep.config.schema import Config
-from housesweep.plan import paths
-from housesweep.plan.digests import file_digest
-from housesweep.plan.graph import Graph
-from housesweep.plan.tasks import Task
-
-TEMPLATES = paths.PACKAGE / "report" / "pages" / "templates"
-# Each figure rule lists what it drew here, with the captions, for the report to read.
-GALLERIES = paths.STATE / "galleries"
-# The results that the report shows when the run has them.
-OPTIONAL = ("claims", "revalidate", "save_model", "price", "drivers")
-# These steps read a sample of the rows or a few columns, never the whole table.
-DEMAND = {"bytes": 0, "row_bytes": 300, "seconds": 0.5}
+from housesweep.plan.digests import FOLDERS, library_versions
 
 
-def add_report(graph: Graph, config: Config) -> None:
-    ingest, leaderboard = graph.tasks["ingest"], graph.tasks["leaderboard"]
-    cells = leaderboard.spec["cells"]
-    names = figure_names(list(dict.fromkeys(cell["study"] for cell in cells)))
-    demand = DEMAND | {"mb": 0.05 * len(cells)}
+def study_titles(config: Config, has_blend: bool) -> dict[str, str]:
+    titles = {name: study.title or name for name, study in config.studies.items()}
+    return titles | ({PRICING: "The pricing blend and its members"} if has_blend else {})
 
-    def add_figures(rule: str, spec: dict[str, Any], after: list[Task]) -> Task:
-        return graph.add(rule, spec, after, [GALLERIES / f"{rule}.json"], demand=demand)
 
-    figures = [
-        add_figures("data_figures", {}, [ingest]),
-        add_figures("study_figures", {"names": names}, [leaderboard]),
-        add_figures("model_figures", {}, [leaderboard]),
-    ]
-    if config.pricing:
-        learned = [graph.tasks["save_model"], graph.tasks["drivers"]]
-        figures.append(add_figures("pricing_figures", {}, learned))
-    optional = [graph.tasks[rule] for rule in OPTIONAL if rule in graph.tasks]
-    spec = {
-        "galleries": [task.outputs[0] for task in figures],
-        "studies": [[study, _title(study, config), name] for study, name in names.items()],
-        "has": [task.rule for task in optional],
-        "papers": graph.tasks["claims"].spec["claims"]["papers"] if "claims" in graph.tasks else {},
-        "pricing": _pricing(graph, config) if config.pricing else None,
-        "config": portable_config(config, has_claims="claims" in graph.tasks),
-        "sha256": ingest.spec["sha256"][0],
-        "libraries": _libraries(graph),
-        "templates": digest([file_digest(f) for f in sorted(TEMPLATES.rglob("*.*"))]),
-    }
-    after = [leaderboard, graph.tasks["ratio_study"], *figures, *optional]
-    graph.add("report", spec, after, [paths.REPORT], demand=demand)
+def versions() -> dict[str, str]:
+    ours = {"housesweep": __version__, "Python": platform.python_version()}
+    return ours | library_versions(*FOLDERS)
 
 
 def figure_names(studies: list[str]) -> dict[str, str]:
@@ -65,7 +32,7 @@ def figure_names(studies: list[str]) -> dict[str, str]:
 
 def portable_config(config: Config, has_claims: bool) -> dict[str, Any]:
     """What the user set, as it could be written again, and without their machine's folders."""
-    written = config.model_dump(mode="json", exclude_unset=True)
+    written = config.model_dump(mode="json", exclude_unset=True, exclude={"custom"})
     for study in written.get("studies", {}).values():
         study["models"] = [
             {model: params} if params else model
@@ -76,34 +43,14 @@ def portable_config(config: Config, has_claims: bool) -> dict[str, Any]:
         space |= {name: dimension.get("values", dimension) for name, dimension in space.items()}
     if not has_claims:
         written.pop("claims", None)
-    files = ((written["data"], "path"), (written.get("pricing"), "houses"), (written, "claims"))
-    for section, key in files:
-        if section and section.get(key) and Path(section[key]).is_absolute():
-            section[key] = Path(section[key]).name
+    files = [(written["data"], key) for key in ("path", "parcels", "review")]
+    for section, key in [*files, (written.get("pricing"), "houses"), (written, "claims")]:
+        if section and section.get(key):
+            section[key] = _without_folders(section[key])
     return written
 
 
-def _pricing(graph: Graph, config: Config) -> dict[str, Any]:
-    return {
-        "area": config.validation.area or config.report.ratios_by,
-        "has_houses": "price" in graph.tasks,
-    }
-
-
-def _title(study: str, config: Config) -> str:
-    if study not in config.studies:
-        return "The pricing blend and its members"
-    return config.studies[study].title or study
-
-
-def _libraries(graph: Graph) -> dict[str, str]:
-    used = {
-        name: version
-        for task in graph.tasks.values()
-        for key, versions in task.spec.items()
-        if key.endswith("versions")
-        for name, version in versions.items()
-        if name != "code"
-    }
-    ours = {"housesweep": __version__, "Python": platform.python_version()}
-    return ours | dict(sorted(used.items()))
+def _without_folders(path: str | list[str]) -> object:
+    if isinstance(path, list):
+        return list(map(_without_folders, path))
+    return Path(path).name if Path(path).is_absolute() else path

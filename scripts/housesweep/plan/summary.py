@@ -7,19 +7,28 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from housesweep.config.studies import describe
-from housesweep.plan import paths
-from housesweep.plan.tasks import Task
 
 TOP_ROWS = 8
 LISTED_FAILURES = 10
 LABEL_WIDTH = 70
+SHOWN_FILES = {
+    "leaderboard.csv": "Leaderboard",
+    "model.zip": "Model",
+    "priced.csv": "Prices",
+    "report.html": "Report",
+}
 
 
-def success_summary(tasks: Iterable[Task]) -> str:
-    current = {Path(file) for task in tasks if task.stamp and task.is_done for file in task.outputs}
-    if paths.LEADERBOARD not in current:
-        return ""
-    with paths.LEADERBOARD.open(encoding="utf-8", newline="") as file:
+def success_summary(written: Iterable[Path]) -> str:
+    """Only of what this run wrote, since the rest of the folder may not have been asked for."""
+    shown = [f for f in written if f.name in SHOWN_FILES and f.parent.name == "results"]
+    shown = sorted(filter(Path.exists, shown), key=lambda file: (file.parent, file.name))
+    lines = [line for file in shown if file.name == "leaderboard.csv" for line in _top_rows(file)]
+    return "\n".join([*lines, "", *(f"{SHOWN_FILES[f.name]}: {f.resolve()}" for f in shown)])
+
+
+def _top_rows(leaderboard: Path) -> list[str]:
+    with leaderboard.open(encoding="utf-8", newline="") as file:
         top = list(itertools.islice(csv.DictReader(file), TOP_ROWS))
     lines = ["", f"{'MAE':>12} {'RMSLE':>7} {'Tied':>5}  Model, recipe and study"]
     for row in top:
@@ -29,25 +38,15 @@ def success_summary(tasks: Iterable[Task]) -> str:
             f"{mae:>12,.{0 if mae >= 1000 else 2}f} {float(row['rmsle']):>7.4f} {tied:>5}  "
             f"{model}, {row['recipe']}, {row['study']}"
         )
-    files = {
-        "Leaderboard": paths.LEADERBOARD,
-        "Model": paths.MODEL,
-        "Prices": paths.PRICED,
-        "Report": paths.REPORT,
-    }
-    lines += ["", *(f"{name}: {path.resolve()}" for name, path in files.items() if path in current)]
-    return "\n".join(lines)
+    return lines
 
 
-def failure_summary() -> str:
-    failures = sorted(paths.FAILURES.glob("*.txt"))
-    lines = ["", "The run did not finish."]
-    lines += [f"- {file.read_text('utf-8')}" for file in failures[:LISTED_FAILURES]]
+def failure_summary(failures: list[str]) -> str:
+    lines = ["", "The run did not finish.", *(f"- {line}" for line in failures[:LISTED_FAILURES])]
     if len(failures) > LISTED_FAILURES:
-        lines.append(f"- and {len(failures) - LISTED_FAILURES} more, in {paths.FAILURES}")
-    lines.append("Finished fits are kept: the same command carries on from them.")
-    if paths.PREVIOUS.exists():
-        lines.append(f"Results that no longer match the config are in {paths.PREVIOUS}.")
-    if paths.MODEL.exists():
-        lines.append(f"{paths.MODEL} is the last model that was saved in full.")
+        lines.append(f"- and {len(failures) - LISTED_FAILURES} more")
+    lines.append(
+        "Finished fits are kept, and the same command carries on from them. Until it ends, any "
+        "leaderboard, report or model.zip is that of an earlier run."
+    )
     return "\n".join(lines)

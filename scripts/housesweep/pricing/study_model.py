@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from housesweep.arrays import Floats
 from housesweep.config.schema import Recipe
-from housesweep.config.studies import describe
 from housesweep.errors import UserError
-from housesweep.learning.fit_file import FitFile
 from housesweep.learning.fit_spec import FitSpec
 from housesweep.learning.fitting import price_limits
 from housesweep.learning.folds import Fold
@@ -19,24 +18,29 @@ from housesweep.pricing.features.inputs import Encoder
 from housesweep.pricing.intervals import Appraisal
 from housesweep.pricing.members.trees import Trees
 from housesweep.pricing.pricers import Linear, StudyModel, XGBoostTrees, plain_appraisal
-from housesweep.stats.findings import Row
 from housesweep.tables.schema import Schema
 
 
 def assemble_study_model(
-    row: Row, fit: FitFile, sales: pd.DataFrame, schema: Schema, folds: list[Fold]
+    name: str,
+    stored: dict[str, Any],
+    column: str,
+    estimates: Floats,
+    sales: pd.DataFrame,
+    schema: Schema,
+    folds: list[Fold],
 ) -> Assembly:
-    spec, recipe = FitSpec.of_column(fit.spec, row.column), Recipe(**fit.spec["recipe"])
+    """`stored` is the specification of the row's fit, and `estimates` are its held-out prices."""
+    spec, recipe = FitSpec.of_column(stored, column), Recipe(**stored["recipe"])
+    by_fold = np.split(np.log(estimates), np.cumsum([len(fold.held_out) for fold in folds[:-1]]))
     held_out = [
         plain_appraisal(
-            np.log(estimates.to_numpy()),
-            sales.iloc[fold.held_out],
-            Encoder.fit(sales.iloc[fold.train], schema),
+            logs, sales.iloc[fold.held_out], Encoder.fit(sales.iloc[fold.train], schema)
         )
-        for fold, (_, estimates) in zip(folds, fit.prices.groupby("fold")[row.column], strict=True)
+        for fold, logs in zip(folds, by_fold, strict=True)
     ]
     return Assembly(
-        f"{describe(row.model, row.params)} on recipe {row.recipe}",
+        name,
         _refit(spec, recipe, sales, schema),
         _refit(spec, recipe, sales.iloc[folds[-1].train], schema),
         Appraisal.join(held_out),

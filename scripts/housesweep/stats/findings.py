@@ -80,6 +80,14 @@ class Findings(BaseModel):
         """The row whose prices will be used: the saved model, or else the winner."""
         return next((row for row in self.ranked if row.to_save), self.winner)
 
+    @property
+    def leaders(self) -> list[Row]:
+        """Each model's best row, best first."""
+        best: dict[str, Row] = {}
+        for row in self.ranked:
+            best.setdefault(row.model, row)
+        return list(best.values())
+
     def leaderboard(self) -> pd.DataFrame:
         return pd.DataFrame(
             row.names()

@@ -1,13 +1,13 @@
 """Weigh the members, and store the blend's held-out prices like any other fit's."""
 
-from pathlib import Path
-
-from housesweep.plan.tasks import Task
+from housesweep.learning.fit_file import FitFile
 from housesweep.pricing.blend import blend_fits
-from housesweep.pricing.training import read_member_fits
-from housesweep.steps.stored import read_folds, read_held_out
+from housesweep.steps.job import Job
 
 
-def run(task: Task, threads: int) -> None:
-    fits, sales = read_member_fits(task.spec["members"]), read_folds().table["sale"].nunique()
-    blend_fits(task.spec, fits, read_held_out(), sales).write(Path(task.outputs[0]))
+def run(job: Job) -> None:
+    blend_fits(member_fits(job), job.folds, job.prices).write(job.output.fit)
+
+
+def member_fits(job: Job) -> dict[str, FitFile]:
+    return {fit.spec["model"]: fit for fit in map(FitFile.read, job.input.members)}

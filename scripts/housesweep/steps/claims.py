@@ -8,44 +8,45 @@ import pandas as pd
 
 from housesweep.arrays import Floats
 from housesweep.config.claims import ClaimsFile
+from housesweep.config.names import slug
 from housesweep.files import write_csv
 from housesweep.learning.variants import Variant
-from housesweep.plan import paths
-from housesweep.plan.tasks import Task
 from housesweep.stats.claims import Judge
 from housesweep.stats.findings import Findings, Row
 from housesweep.stats.metrics import mae, rmsle
-from housesweep.steps.stored import read_estimates, read_held_out
+from housesweep.steps.job import Job, read_json
 
 CLAIM_COLUMNS = "paper claim published measured low high verdict assumption measure"
 PROTOCOL_COLUMNS = "model houses rmsle mae kept_houses kept_rmsle kept_mae"
 
 
-def run(task: Task, threads: int) -> None:
-    declared, held_out = ClaimsFile(**task.spec["claims"]), read_held_out()
-    rows = Findings.read(paths.FINDINGS).rows
-    judge = Judge(rows, _estimates, held_out, declared.holdout_share, task.spec["seed"])
+def run(job: Job) -> None:
+    declared, held_out = ClaimsFile.read(job.input.claims), job.held_out()
+    if declared.data_sha256 not in read_json(job.input.checksums).values():
+        declared = declared.model_copy(update={"claims": [], "outlier_protocol": []})
+    fits = {file.stem: file for file in job.input.fits}
+
+    def estimates(row: Row) -> Floats:
+        return pd.read_parquet(fits[row.fit], columns=[row.column])[row.column].to_numpy()
+
+    rows = Findings.read(job.input.findings).rows
+    judge = Judge(rows, estimates, held_out, declared.holdout_share, job.params.seed)
     verdicts = [claim.model_dump() | asdict(judge.judge(claim)) for claim in declared.claims]
-    write_csv(pd.DataFrame(verdicts, columns=CLAIM_COLUMNS.split()), paths.CLAIMS)
+    write_csv(pd.DataFrame(verdicts, columns=CLAIM_COLUMNS.split()), job.output.claims)
 
     protocol = [
-        _with_and_without_outliers(measured.row, held_out, task.spec["variants"])
-        for measured in judge.select(declared.outlier_protocol)
+        _with_and_without_outliers(one.row, estimates(one.row), held_out, job.input.variants)
+        for one in judge.select(declared.outlier_protocol)
     ]
-    write_csv(pd.DataFrame(protocol, columns=PROTOCOL_COLUMNS.split()), paths.OUTLIER_PROTOCOL)
-
-
-def _estimates(row: Row) -> Floats:
-    return read_estimates(row.fit, row.column)
+    write_csv(pd.DataFrame(protocol, columns=PROTOCOL_COLUMNS.split()), job.output.protocol)
 
 
 def _with_and_without_outliers(
-    row: Row, held_out: pd.DataFrame, variants: dict[str, list[str]]
+    row: Row, estimates: Floats, held_out: pd.DataFrame, variants: list[Path]
 ) -> list[object]:
-    kept = np.concatenate(
-        [Variant.read(Path(file)).held_out_inliers for file in variants[row.recipe]]
-    )
-    prices, estimates = held_out["price"].to_numpy(), _estimates(row)
+    own = [file for file in variants if file.parent.name == slug(row.recipe)]
+    kept = np.concatenate([Variant.read(file).held_out_inliers for file in own])
+    prices = held_out["price"].to_numpy()
     line: list[object] = [row.model]
     for scored in (np.ones_like(kept), kept):
         scores = (float(metric(prices[scored], estimates[scored])) for metric in (rmsle, mae))

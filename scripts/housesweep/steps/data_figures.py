@@ -7,24 +7,24 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from housesweep.plan import paths
-from housesweep.plan.tasks import Task
 from housesweep.report.figures.data import data_charts
 from housesweep.steps.gallery import save_gallery
-from housesweep.steps.stored import read_schema
+from housesweep.steps.job import Job
 
 MAX_CELLS = 2_000_000
 
 
-def run(task: Task, threads: int) -> list[Path]:
-    schema = read_schema()
-    sales, total = _sample([schema.target, *(column.name for column in schema.predictors)])
-    return save_gallery(data_charts(sales, schema, total), task)
+def run(job: Job) -> None:
+    schema = job.schema
+    sales, total = _sample(
+        job.input.sales, [schema.target, *(column.name for column in schema.predictors)]
+    )
+    save_gallery(data_charts(sales, schema, total), job)
 
 
-def _sample(columns: list[str]) -> tuple[pd.DataFrame, int]:
+def _sample(sales: Path, columns: list[str]) -> tuple[pd.DataFrame, int]:
     """Some of the sales, read a batch at a time, and the number that there are."""
-    file, generator = pq.ParquetFile(paths.SALES), np.random.default_rng(0)
+    file, generator = pq.ParquetFile(sales), np.random.default_rng(0)
     total, rows = file.metadata.num_rows, MAX_CELLS // len(columns)
     batches = [
         batch.filter(generator.random(len(batch)) < rows / total).select(columns)

@@ -1,7 +1,7 @@
 """Measure what drives prices, with the model as trained on the last fold.
 
 drivers.json has `houses` (how many held-out sales were used), `importances` (largest first) and
-`curves`: see pricing/importance.py.
+`curves`: see explain/importance.py.
 """
 
 import json
@@ -10,19 +10,17 @@ from dataclasses import asdict
 from housesweep.explain.factors import factors_of
 from housesweep.explain.importance import importances, price_curve, sample_houses
 from housesweep.files import write_text
-from housesweep.plan import paths
-from housesweep.plan.tasks import Task
 from housesweep.pricing.model import Model
-from housesweep.steps.stored import read_folds, read_sales
+from housesweep.steps.job import Job
 
 CURVES = 4
 
 
-def run(task: Task, threads: int) -> None:
-    model, (*_, fold) = Model.load(paths.LAST_FOLD_MODEL), read_folds()
+def run(job: Job) -> None:
+    model, (*_, fold) = Model.load(job.input.model), job.folds
     target, factors = model.schema.target, factors_of(model.schema)
-    sales = read_sales([target, *model.columns])
-    houses = sample_houses(sales.iloc[fold.held_out], factors, task.spec["seed"])
+    sales = job.sales([target, *model.columns])
+    houses = sample_houses(sales.iloc[fold.held_out], factors, job.params.seed)
     ranked = importances(model.estimate, houses, houses[target].to_numpy(), factors)
     columns = [
         sales[found.name].iloc[fold.train]
@@ -34,4 +32,4 @@ def run(task: Task, threads: int) -> None:
         "importances": list(map(asdict, ranked)),
         "curves": [asdict(price_curve(model.estimate, houses, column)) for column in columns],
     }
-    write_text(json.dumps(drivers, indent=1, ensure_ascii=False), paths.DRIVERS)
+    write_text(json.dumps(drivers, indent=1, ensure_ascii=False), job.output.drivers)

@@ -2,22 +2,27 @@
 
 import json
 from collections.abc import Iterator
-from pathlib import Path
 
 from housesweep.files import atomic, write_text
-from housesweep.plan import paths
-from housesweep.plan.tasks import Task
-from housesweep.report.figures.style import Chart, png, styled
+from housesweep.report.figures.style import Chart, panels, png, styled
+from housesweep.steps.job import Job
 
 
-def save_gallery(charts: Iterator[Chart], task: Task) -> list[Path]:
+def save_gallery(charts: Iterator[Chart], job: Job) -> None:
     """Each chart is drawn as it is asked for, so that the style applies and memory stays flat."""
-    listed = {}
+    files, listed = {file.stem: file for file in job.output.figures}, {}
+
+    def save(chart: Chart) -> None:
+        with atomic(files.pop(chart.name)) as partial:
+            partial.write_bytes(png(chart.figure))
+
     with styled():
         for chart in charts:
-            file = paths.FIGURES / f"{chart.name}.png"
-            with atomic(file) as partial:
-                partial.write_bytes(png(chart.figure))
-            listed[str(file)] = {"title": chart.figure.get_label(), "caption": chart.caption}
-    write_text(json.dumps(listed), Path(task.outputs[0]))
-    return list(map(Path, listed))
+            save(chart)
+            listed[chart.name] = {"title": chart.figure.get_label(), "caption": chart.caption}
+        # Only the sales show whether a figure has anything in it. The report leaves these out.
+        for name in list(files):
+            figure, (axes,) = panels("These sales have nothing to show here", height=0.01, below=0)
+            axes.set_axis_off()
+            save(Chart(name, figure, ""))
+    write_text(json.dumps(listed), job.output.gallery)

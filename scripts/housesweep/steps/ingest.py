@@ -1,31 +1,27 @@
-"""Read the sales file into a typed table."""
+"""Put the table that the config names under its plain names."""
 
 import json
+import shutil
 
 import pandas as pd
 
-from housesweep.config.data import Data
 from housesweep.files import atomic, write_csv, write_text
-from housesweep.plan import paths
-from housesweep.plan.tasks import Task
-from housesweep.tables.ingest import ingest
+from housesweep.steps.job import Job, read_json
+from housesweep.tables.names import find_column
 
 
-def run(task: Task, threads: int) -> None:
-    ingested = ingest(Data(**task.spec["data"]))
-    sales, schema = ingested.sales, ingested.schema
-    with atomic(paths.SALES) as partial:
-        sales.to_parquet(partial, index=False)
-    with atomic(paths.SOURCE_ROWS) as partial:
-        pd.DataFrame({"row": ingested.rows}).to_parquet(partial, index=False)
-    write_csv(ingested.set_aside, paths.SET_ASIDE)
-    columns = [(column.name, column.type, column.role, column.reason) for column in schema.columns]
-    write_csv(pd.DataFrame(columns, columns=["column", "type", "role", "reason"]), paths.COLUMNS)
+def run(job: Job) -> None:
+    for original, copy in zip(job.input.tables, job.output.tables, strict=True):
+        with atomic(copy) as partial:
+            shutil.copyfile(original, partial)
 
-    summary = {"schema": schema.model_dump(mode="json"), "notes": ingested.notes}
-    write_text(json.dumps(summary, indent=1, ensure_ascii=False), paths.INGEST)
-    levels = [max(sales[c.name].nunique(), 1) for c in schema.predictors if c.type == "category"]
-    shape = {"rows": len(sales), "columns": len(schema.columns), "levels": levels}
-    write_text(json.dumps(shape), paths.SHAPE)
-    for note in ingested.notes:
-        print(f"Note: {note}")
+    summary, columns = read_json(job.input.ingest), job.schema.columns
+    names = [column.name for column in columns]
+    labels = {
+        find_column(name, names, "data.labels: the table"): label
+        for name, label in job.params.labels.items()
+    }
+    summary["schema"] |= {"labels": labels, "currency": job.params.currency}
+    write_text(json.dumps(summary, indent=1, ensure_ascii=False), job.output.ingest)
+    rows = [(column.name, column.type, column.role, column.reason) for column in columns]
+    write_csv(pd.DataFrame(rows, columns=["column", "type", "role", "reason"]), job.output.columns)

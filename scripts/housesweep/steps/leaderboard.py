@@ -1,21 +1,23 @@
 """Score every cell, and find which differences are real."""
 
 from housesweep.config.studies import Cell
+from housesweep.errors import UserError
 from housesweep.files import write_csv, write_text
 from housesweep.learning.fit_file import FitFile
-from housesweep.plan import paths
-from housesweep.plan.tasks import Task
 from housesweep.stats.leaderboard import compare
-from housesweep.steps.stored import read_held_out
+from housesweep.steps.job import Job, read_json
+from housesweep.steps.leaders import write_leaders
 
 
-def run(task: Task, threads: int) -> None:
+def run(job: Job) -> None:
+    fits = {file.stem: file for file in job.input.fits}
+    if failed := [name for name, file in fits.items() if not file.stat().st_size]:
+        raise UserError(f"the fit {failed[0]} failed, so nothing is ranked. Its log says why.")
+    cells = [Cell(**cell) for cell in read_json(job.input.cells)]
     findings = compare(
-        [Cell(**cell) for cell in task.spec["cells"]],
-        lambda name: FitFile.read(paths.fit_file(name)),
-        read_held_out(),
-        task.spec["seed"],
+        cells, lambda name: FitFile.read(fits[name]), job.held_out(), job.params.seed
     )
-    write_text(findings.model_dump_json(), paths.FINDINGS)
-    write_csv(findings.fold_scores(), paths.FOLD_SCORES)
-    write_csv(findings.leaderboard(), paths.LEADERBOARD)
+    write_leaders(findings, fits, job.output.leaders)
+    write_text(findings.model_dump_json(), job.output.findings)
+    write_csv(findings.fold_scores(), job.output.fold_scores)
+    write_csv(findings.leaderboard(), job.output.table)

@@ -1,7 +1,6 @@
 """Print each estimator's parameter names, for the check that precedes a run."""
 
 import json
-import os
 import sys
 
 from housesweep.errors import reported
@@ -13,6 +12,4 @@ if __name__ == "__main__":
             estimator: learner_class(learner).parameter_names(estimator_class(estimator))
             for estimator, learner in json.loads(sys.argv[1]).items()
         }
-    print(f"\n{json.dumps(names)}", flush=True)
-    # Unloading the libraries would only delay the run.
-    os._exit(0)
+    print(f"\n{json.dumps(names)}")

@@ -2,14 +2,13 @@
 
 from housesweep.config.data import FileSettings
 from housesweep.files import write_csv
-from housesweep.plan import paths
-from housesweep.plan.tasks import Task
 from housesweep.pricing.model import Model
+from housesweep.steps.job import Job
 
 
-def run(task: Task, threads: int) -> None:
-    model = Model.load(paths.MODEL)
-    houses = model.read(task.sources[0], FileSettings(**task.spec["settings"]))
-    write_csv(model.price(houses, threads=threads), paths.PRICED)
+def run(job: Job) -> None:
+    model = Model.load(job.input.model)
+    houses = model.read(job.input.sources[0], FileSettings(**job.params.reading))
+    write_csv(model.price(houses, threads=job.threads), job.output.priced)
     for note in houses.notes:
         print(f"Note: {note}")

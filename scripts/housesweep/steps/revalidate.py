@@ -1,74 +1,55 @@
 """Score the chosen model under each kind of validation that the table allows."""
 
 import json
-import tempfile
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from housesweep.arrays import Floats
+from housesweep.config.catalogue import PRICING
 from housesweep.config.schema import Recipe, Validation
 from housesweep.errors import UserError
 from housesweep.files import write_text
-from housesweep.learning.fit_file import FitFile, FoldFit
-from housesweep.learning.fitting import FitSpec, fit_fold
+from housesweep.learning.fit_file import FitFile
+from housesweep.learning.fit_spec import FitSpec
 from housesweep.learning.folds import Folds
 from housesweep.learning.splitting import make_folds
 from housesweep.learning.variants import make_variant
-from housesweep.plan import paths
-from housesweep.plan.pricing import MEMBERS, PRICING
-from housesweep.plan.tasks import Task
-from housesweep.pricing.blend import blend_fits
-from housesweep.pricing.training import score_member
-from housesweep.pricing.variant import prepare_split
+from housesweep.pricing.portfolio import fit_portfolio
 from housesweep.stats.bootstrap import Bootstrap, error_totals, pooled_blocks
 from housesweep.stats.findings import Findings, Row
 from housesweep.stats.metrics import METRICS
-from housesweep.steps.stored import read_estimates, read_sales, read_schema
-from housesweep.tables.schema import Schema
+from housesweep.steps.job import Job
+from housesweep.steps.leaders import read_estimates
 
 
-def run(task: Task, threads: int) -> None:
-    row, seed = Findings.read(paths.FINDINGS).chosen, task.spec["seed"]
-    sales, schema = read_sales(), read_schema()
+def run(job: Job) -> None:
+    row, seed = Findings.read(job.input.findings).chosen, job.params.seed
+    sales, schema = job.sales(), job.schema
     results = []
-    for validation in (Validation(**settings) for settings in task.spec["validations"]):
+    for validation in (Validation(**settings) for settings in job.params.validations):
         result: dict[str, object] = {"method": validation.method}
         try:
             folds = make_folds(sales, schema, validation, seed)
             held_out = folds.priced(sales[schema.target])
-            if validation.method == task.spec["scored_already"]:
-                estimates = read_estimates(row.fit, row.column)
+            if validation.method == job.params.scored_already:
+                estimates = read_estimates(job.input.leaders, row)
             elif row.recipe == PRICING:
-                estimates = _blend(sales, schema, folds, validation.method == "time", seed)
+                estimates = np.exp(fit_portfolio(sales, schema, folds, seed)[0].held_out.logs)
             else:
-                estimates = _study_row(row, sales, schema, folds, threads)
+                estimates = _study_row(job, row, sales, folds)
             results.append(result | _scores(held_out, estimates, seed))
         except UserError as error:
             # Too few dates or areas for one method is a finding, not a reason to lose the report.
             results.append(result | {"unavailable": str(error)})
-    write_text(json.dumps(row.names() | {"results": results}, indent=1), Path(task.outputs[0]))
+    write_text(json.dumps(row.names() | {"results": results}, indent=1), job.output.validations)
 
 
-def _study_row(row: Row, sales: pd.DataFrame, schema: Schema, folds: Folds, threads: int) -> Floats:
-    stored = FitFile.read(paths.fit_file(row.fit)).spec
+def _study_row(job: Job, row: Row, sales: pd.DataFrame, folds: Folds) -> Floats:
+    stored = FitFile.read(job.input.leaders).spec
     spec, recipe = FitSpec.of_column(stored, row.column), Recipe(**stored["recipe"])
-    variants = (make_variant(sales, schema, fold, recipe, spec.seed) for fold in folds)
-    return np.concatenate([fit_fold(spec, v, threads).prices[row.column] for v in variants])
-
-
-def _blend(sales: pd.DataFrame, schema: Schema, folds: Folds, by_time: bool, seed: int) -> Floats:
-    scored: dict[str, list[FoldFit]] = {member: [] for member in MEMBERS}
-    with tempfile.TemporaryDirectory() as scratch:
-        variant = Path(scratch) / "variant.parquet"
-        for fold in folds:
-            prepare_split(sales, schema, fold, seed, variant)
-            for member in MEMBERS:
-                scored[member].append(score_member(member, variant, seed)[1])
-    fits = {member: FitFile.of_folds({}, fitted) for member, fitted in scored.items()}
-    blend = blend_fits({"by_time": by_time}, fits, folds.priced(sales[schema.target]), len(sales))
-    return blend.prices["price"].to_numpy()
+    variants = (make_variant(sales, job.schema, fold, recipe, spec.seed) for fold in folds)
+    return spec.fit(variants, job.threads, stored).prices[row.column].to_numpy()
 
 
 def _scores(held_out: pd.DataFrame, estimates: Floats, seed: int) -> dict[str, float]:

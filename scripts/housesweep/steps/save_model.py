@@ -1,40 +1,49 @@
 """Calibrate the ranges, and save the model with what the report says about it."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
+from housesweep.config.studies import describe
 from housesweep.files import atomic, write_csv
-from housesweep.plan import paths
-from housesweep.plan.tasks import Task
-from housesweep.pricing.assembly import assemble_blend
+from housesweep.learning.fit_file import FitFile
+from housesweep.pricing.assembly import Assembly
 from housesweep.pricing.features.market import Market
-from housesweep.pricing.intervals import Ranges, cross_fitted_half_widths
-from housesweep.pricing.saved import Saved
+from housesweep.pricing.portfolio import Trained, assemble_blend
 from housesweep.pricing.study_model import assemble_study_model
 from housesweep.stats.findings import Findings
-from housesweep.steps.stored import read_folds, read_held_out, read_sales, read_schema
+from housesweep.steps.blend import member_fits
+from housesweep.steps.job import Job
+from housesweep.steps.leaders import read_estimates
 
 
-def run(task: Task, threads: int) -> None:
-    schema, folds, held_out = read_schema(), list(read_folds()), read_held_out()
-    sales = read_sales()
-    if "blend" not in task.spec:
-        made = assemble_study_model(Findings.read(paths.FINDINGS).chosen, sales, schema, folds)
-    else:
-        made = assemble_blend(Path(task.spec["blend"]), task.spec["variants"], sales, schema, folds)
+def run(job: Job) -> None:
+    sales = job.sales()
+    made = _blend(job) if hasattr(job.input, "blend") else _study_row(job, sales)
+    calibrated = made.calibrate(sales, job.schema, job.folds)
+    with atomic(job.output.held_out) as partial:
+        calibrated.held_out.to_parquet(partial, index=False)
+    write_csv(_index(made.final.market, made.final.encoder.date), job.output.market)
+    calibrated.last_fold.save(job.output.last_fold)
+    calibrated.final.save(job.output.model)
 
-    ranges = Ranges.learn(made.held_out, held_out)
-    estimates = np.exp(made.held_out.logs)
-    factors = np.exp(cross_fitted_half_widths(made.held_out, held_out, task.spec["by_time"]))
-    table = held_out.assign(estimate=estimates, low=estimates / factors, high=estimates * factors)
-    with atomic(paths.HELD_OUT) as partial:
-        table.to_parquet(partial, index=False)
-    write_csv(_index(made.final.market, made.final.reader.date), paths.MARKET)
-    training = sales.iloc[folds[-1].train]
-    Saved.of(made.last_fold, ranges, training, schema, made.name).save(paths.LAST_FOLD_MODEL)
-    Saved.of(made.final, ranges, sales, schema, made.name).save(paths.MODEL)
+
+def _blend(job: Job) -> Assembly:
+    blend, trained = FitFile.read(job.input.blend), list(map(Trained.from_file, job.input.trained))
+    prepared = job.input.variants, job.input.recipes
+    return assemble_blend(blend, member_fits(job), trained, *prepared, job.folds, job.prices)
+
+
+def _study_row(job: Job, sales: pd.DataFrame) -> Assembly:
+    row = Findings.read(job.input.findings).chosen
+    return assemble_study_model(
+        f"{describe(row.model, row.params)} on recipe {row.recipe}",
+        FitFile.read(job.input.leaders).spec,
+        row.column,
+        read_estimates(job.input.leaders, row),
+        sales,
+        job.schema,
+        list(job.folds),
+    )
 
 
 def _index(market: Market, date: str | None) -> pd.DataFrame:

@@ -1,15 +1,14 @@
 """Draw each study."""
 
-from pathlib import Path
-
-from housesweep.plan import paths
-from housesweep.plan.tasks import Task
 from housesweep.report.figures.studies import study_charts
 from housesweep.stats.findings import Findings
 from housesweep.steps.gallery import save_gallery
-from housesweep.steps.stored import read_schema
+from housesweep.steps.job import Job, read_json
 
 
-def run(task: Task, threads: int) -> list[Path]:
-    findings = Findings.read(paths.FINDINGS)
-    return save_gallery(study_charts(findings, task.spec["names"], read_schema().target), task)
+def run(job: Job) -> None:
+    findings = Findings.read(job.input.findings)
+    # The figure of a study that has left the config would otherwise pass for a current one.
+    for name in read_json(job.output.gallery) if job.output.gallery.exists() else []:
+        job.output.figures[0].with_stem(name).unlink(missing_ok=True)
+    save_gallery(study_charts(findings, job.params.names, job.schema.target), job)

@@ -37,11 +37,7 @@ SHORTEST_SECONDS = 1e-4
 def model_charts(
     findings: Findings, prices: Floats, estimates: Callable[[Row], Floats], target: str
 ) -> Iterator[Chart]:
-    ranked = findings.ranked
-    best: dict[str, Row] = {}
-    for row in ranked:
-        best.setdefault(row.model, row)
-    leaders = list(best.values())[:MAX_MODELS]
+    ranked, leaders = findings.ranked, findings.leaders[:MAX_MODELS]
     yield _actual_against_predicted(leaders, prices, estimates, target)
     yield _error_against_time(leaders, ranked, target)
 
