@@ -23,7 +23,7 @@ def test_each_row_is_used_or_listed() -> None:
         5: "token price",
         6: "price with extra zeros",
         7: "no date",
-        8: "implausible date",
+        8: "placeholder date",
         81: "duplicate",
     }
     assert ingested.set_aside["detail"].iloc[-1] == "of row 21"
@@ -54,6 +54,8 @@ def test_extra_zeros_in_ames(factor: int) -> None:
 def test_a_placeholder_price() -> None:
     frame = sales()
     frame.loc[3, "price"] = 999_999_999
+    assert reasons(from_table(frame)) == {4: "placeholder price"}
+    frame.loc[3, "price"] = 874_112_937
     assert reasons(from_table(frame)) == {4: "implausible price"}
 
 
@@ -90,7 +92,7 @@ def test_identical_flats_without_ids_stay() -> None:
     assert frame.duplicated().sum() > 10
     ingested = from_table(frame)
     assert ingested.set_aside.empty
-    assert "were kept" in ingested.notes[0]
+    assert any("were kept" in note for note in ingested.notes)
 
 
 @pytest.mark.parametrize(

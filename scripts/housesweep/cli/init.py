@@ -1,10 +1,11 @@
-"""Start a project in this folder from a file of sales.
+"""Start a project in this folder from files of sales.
 
 Reads a CSV, TSV, Excel, parquet or gzip file as it is, prints what it read and
-guessed, and writes config.yaml and a Snakefile. The id, date and coordinate
+guessed, and writes config.yaml and a Snakefile. The id, date, deed and coordinate
 columns are proposed where they are plain. Column names match in any letter case.
 
   housesweep init sales.xlsx --target "Sale Price" --houses for_sale.csv
+  housesweep init deeds_*.csv --target Amount --parcels roll.csv
   housesweep run
 """
 
@@ -31,6 +32,8 @@ ROLE_FLAGS = {
     "x": "projected easting, with --y",
     "y": "projected northing, with --x",
     "deed": "the deed's number, which shows the parcels that were sold together",
+    "parcels_id": "the id's column in --parcels, if it has another name there",
+    "year_built": "shows the lots that were sold before their house was built",
     "prior": "an assessed or asking value: compared with, never a feature",
 }
 LIST_FLAGS = {
@@ -42,14 +45,20 @@ LIST_FLAGS = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("sales", metavar="SALES", help="a file with one row for each sale")
+    parser.add_argument(
+        "sales",
+        metavar="SALES",
+        nargs="+",
+        help="a file of sales, or several with the same columns",
+    )
     parser.add_argument("--target", metavar="COL", required=True, help="the sale price")
     parser.add_argument("--parcels", metavar="FILE", help="a parcel roll, to join on the id")
     parser.add_argument("--houses", metavar="FILE", help="houses to price, with the same columns")
+    parser.add_argument("--review", metavar="FILE", help="your decisions to keep or drop sales")
     parser.add_argument("--force", action="store_true", help="overwrite an earlier init's files")
-    roles = parser.add_argument_group("column roles", "Each is guessed if you leave it out.")
+    roles = parser.add_argument_group("column roles", "Most are guessed if you leave them out.")
     for key, meaning in ROLE_FLAGS.items():
-        roles.add_argument(f"--{key}", metavar="COL", help=meaning)
+        roles.add_argument(f"--{key.replace('_', '-')}", metavar="COL", help=meaning)
     roles.add_argument(
         "--address",
         metavar="COL",
@@ -80,35 +89,19 @@ def run(args: argparse.Namespace) -> None:
     data = _data(args)
 
     from housesweep.cli.init_config import config_text
+    from housesweep.cli.init_reading import read_project
     from housesweep.cli.init_summary import summary
     from housesweep.plan.paths import workflow_folder
-    from housesweep.tables.formats.read import read_table
-    from housesweep.tables.houses import MissingColumnsError, read_houses
-    from housesweep.tables.inference.columns import named_columns, resolve_names
-    from housesweep.tables.inference.roles import propose_roles
-    from housesweep.tables.ingest import ingest_table
 
     if Path.cwd() == workflow_folder():
         raise UserError("This folder holds the workflow itself. Run init in another one.")
-    table = read_table(data.sales_files[0], data, named_columns(data))
-    guessed = propose_roles(table, data)
-    data = resolve_names(table, data.model_copy(update=guessed))
-    ingested = ingest_table(table, data)
-    schema, houses = ingested.schema, None
-    if args.houses is not None:
-        needed = [column.name for column in schema.predictors]
-        try:
-            houses = read_houses(args.houses, schema, data.for_other_file(), needed).table
-        except MissingColumnsError as error:
-            raise UserError(
-                f"{error} Or leave a column that is unknown before a sale out of the model, with "
-                "--ignore."
-            ) from None
+    project = read_project(data, args.houses)
 
-    files = scaffold(args.force) | {CONFIG: config_text(data, ingested, args.houses, houses)}
+    config = config_text(project.data, project.ingested, args.houses, project.houses)
+    files = scaffold(args.force) | {CONFIG: config}
     for path, text in files.items():
         write_text(text, path)
-    print(summary(data, ingested, guessed))
+    print(summary(project))
     print(f"\nWrote {', '.join(map(str, reversed(files)))}.\nNext: housesweep run")
 
 
@@ -121,8 +114,9 @@ def _data(args: argparse.Namespace) -> Data:
         if not (column and equals and value):
             raise UserError(f"--keep takes COL=VALUE, such as Type=Residential, not '{rule}'.")
         keep.setdefault(column, []).append(value)
-    keys = ("target", "parcels", "address", *ROLE_FLAGS, *LIST_FLAGS)
+    keys = ("target", "parcels", "review", "address", *ROLE_FLAGS, *LIST_FLAGS)
     given = {key: getattr(args, key) for key in keys}
     settings = file_settings(args).model_dump()
     with flag_errors():
-        return Data.model_validate({"path": args.sales, "keep": keep, **given, **settings})
+        path = args.sales if len(args.sales) > 1 else args.sales[0]
+        return Data.model_validate({"path": path, "keep": keep, **given, **settings})

@@ -77,8 +77,22 @@ def _quoted(value: object) -> str:
 def _data(data: Data) -> str:
     given = data.model_dump(exclude_defaults=True)
     if data.keep:
-        given["keep"] = {name: rule.values for name, rule in data.keep.items()}
-    first = ("path", "target", "id", "date", "latitude", "longitude", "x", "y")
+        given["keep"] = {
+            name: rule.values or {"exclude": rule.exclude} for name, rule in data.keep.items()
+        }
+    first = (
+        "path",
+        "parcels",
+        "target",
+        "id",
+        "parcels_id",
+        "date",
+        "deed",
+        "latitude",
+        "longitude",
+        "x",
+        "y",
+    )
     keys = [key for key in first if key in given] + [key for key in given if key not in first]
     lines = ["data:  # results/columns.csv shows how each column was read"]
     lines += [f"  {key}: {_quoted(given[key])}" for key in keys]
@@ -86,6 +100,7 @@ def _data(data: Data) -> str:
         "ignore": "[Agent]  # columns that are unknown before a house sells",
         "categorical": "[Zone]  # codes that look like numbers; `numeric` does the reverse",
         "keep": "{Type: [Residential]}  # use only these rows",
+        "review": "review.csv  # a copy of results/to_review.csv, with your decisions",
     }
     lines += [f"  # {key}: {example}" for key, example in offers.items() if key not in given]
     return "\n".join(lines) + "\n"

@@ -4,14 +4,17 @@ The estimates can come from anywhere, such as the current assessment roll:
 
   housesweep ratios roll.xlsx --estimate "Assessed" --price "Sale Price" --by District -o study.csv
 
-Rows without an estimate or a market price are counted and left out. The usual ranges are
-guidance; meeting them is not compliance with any standard.
+Rows without an estimate, and those that are not market sales, are counted and left out. The id,
+date, deed and year built that those rules need are found where the table has them. The usual
+ranges are guidance; meeting them is not compliance with any standard.
 """
 
 import argparse
 from pathlib import Path
 
 from housesweep.cli.file_flags import add_file_flags, file_settings
+
+ROLES = ("id", "date", "deed", "year_built")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,10 +23,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--price", required=True, metavar="COL", help="the sale prices")
     parser.add_argument("--by", metavar="COL", help="also study each value of this column")
     parser.add_argument("-o", "--output", type=Path, metavar="OUT.csv", help="save the study")
+    rules = parser.add_argument_group("sales validation", "Columns are guessed if left out.")
+    for key in ROLES:
+        rules.add_argument(f"--{key.replace('_', '-')}", metavar="COL")
+    rules.add_argument("--review", metavar="FILE", help="your decisions to keep or drop sales")
+    rules.add_argument(
+        "--no-validation",
+        dest="validate_sales",
+        action="store_false",
+        help="use every row with a price and an estimate above 0",
+    )
     add_file_flags(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    from housesweep.config.data import Data
     from housesweep.files import refuse_to_overwrite, write_csv
     from housesweep.report.ratio_text import ratio_text
     from housesweep.stats.ratio_study import ratio_study
@@ -31,7 +45,10 @@ def run(args: argparse.Namespace) -> None:
 
     if args.output:
         refuse_to_overwrite(args.output, [args.table])
-    roll = read_estimates(args.table, file_settings(args), args.estimate, args.price, args.by)
+    rules = {key: getattr(args, key) for key in (*ROLES, "review", "validate_sales")}
+    settings = file_settings(args).model_dump()
+    data = Data(path=str(args.table), target=args.price, **rules, **settings)
+    roll = read_estimates(data, args.estimate, args.by)
     study = ratio_study(roll.price, roll.estimate, roll.group)
     if args.output:
         write_csv(study, args.output)

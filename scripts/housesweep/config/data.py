@@ -111,7 +111,9 @@ class Data(FileSettings):
     longitude: str | None = None
     x: str | None = None
     y: str | None = None
+    parcels_id: str | None = None
     deed: str | None = None
+    year_built: str | None = None
     address: Texts = []
     prior: str | None = None
     ignore: Texts = []

@@ -1,17 +1,20 @@
 """A table of estimates beside sale prices, for a ratio study."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from housesweep.arrays import Floats
-from housesweep.config.data import FileSettings
+from housesweep.config.data import Data
 from housesweep.errors import UserError
 from housesweep.tables.formats.read import read_table, require_columns
+from housesweep.tables.inference.columns import named_columns, schema_of, type_columns
+from housesweep.tables.inference.proposals import marked_sales, with_roles
+from housesweep.tables.records import Records
 from housesweep.tables.schema import Column
-from housesweep.tables.validity.screening import Screen, screen_prices
+from housesweep.tables.validity.rules import screen_unusable, validate
+from housesweep.tables.validity.sales import Sales
 from housesweep.tables.values.conventions import Conventions
 from housesweep.tables.values.convert import Converted, convert
 
@@ -24,26 +27,24 @@ class Estimates:
     notes: list[str]
 
 
-def read_estimates(
-    path: Path, settings: FileSettings, estimate: str, price: str, by: str | None
-) -> Estimates:
-    wanted = [price, estimate, *([by] if by else [])]
-    table = read_table(path, settings, wanted)
+def read_estimates(given: Data, estimate: str, by: str | None) -> Estimates:
+    """The valid sales of `given`, whose target is the price, that have an estimate."""
+    wanted = [given.target, estimate, *([by] if by else [])]
+    table = Records.of(read_table(given.sales_files[0], given, wanted))
     price, estimate, *groups = require_columns(table, wanted)
     if price == estimate:
         raise UserError(f"--estimate and --price both name column '{price}'. Name two columns.")
-    conventions = Conventions(table, settings)
+    notes = list(table.notes)
+    data = _with_proposals(table, given.model_copy(update={"prior": estimate}), notes)
+    columns = _typed(table, data, given)
+    sales = Sales(table, columns, schema_of(columns, data))
+    screen, decisions = screen_unusable(sales, data, notes, needs_dates=False)
+    validate(screen, sales, data, decisions, notes, estimate)
 
-    def amounts(name: str) -> Converted:
-        return convert(Column(name=name, type="number", role="target"), name, conventions, False)
-
-    prices, estimates = amounts(price), amounts(estimate).values.to_numpy()
-    screen = Screen((table.filled_per_row() > 0) & ~table.broken)
-    screen_prices(screen, table.columns[price], prices)
+    estimates = columns[estimate].values.to_numpy()
     left_out = {str(k): list(rows) for k, rows in screen.listing().groupby("reason")["row"]}
-    left_out["wrong number of cells"] = list(np.flatnonzero(table.broken) + 1)
     left_out["no estimate above 0"] = list(np.flatnonzero(screen.in_use & ~(estimates > 0)) + 1)
-    notes = [
+    notes += [
         f"Left out, {reason}: {len(rows):,}, the first in row {rows[0]}."
         for reason, rows in left_out.items()
         if rows
@@ -55,5 +56,30 @@ def read_estimates(
     group = None
     for name in groups:
         column = Column(name=name, type="category", role="feature")
-        group = convert(column, name, conventions, False).values[used].rename(name)
-    return Estimates(prices.values.to_numpy()[used], estimates[used], group, table.notes + notes)
+        group = convert(column, name, Conventions(table, data), False).values[used].rename(name)
+    return Estimates(sales.prices[used], estimates[used], group, notes)
+
+
+def _with_proposals(table: Records, given: Data, notes: list[str]) -> Data:
+    data = with_roles(table, given)
+    if data.validate_sales:
+        rules = marked_sales(table, data, np.zeros(len(table), dtype=bool))
+        notes += [
+            f"'{name}' marks sales that are not market sales: {', '.join(rule.exclude)}."
+            for name, rule in rules.items()
+        ]
+        data = data.model_copy(update={"keep": data.keep | rules})
+    # Prices are judged by the estimate alone: other columns of such a table derive from the price.
+    unplaced = data.model_copy(update=dict.fromkeys(("latitude", "longitude", "x", "y")))
+    others = [name for name in table.columns if name not in named_columns(unplaced)]
+    return unplaced.model_copy(update={"ignore": others})
+
+
+def _typed(table: Records, data: Data, given: Data) -> dict[str, Converted]:
+    try:
+        return type_columns(table, data)
+    except UserError:
+        if given.date or not data.date or given.day_first is not None:
+            raise
+        # The rules ask which dates are equal and in which year they are, so either order will do.
+        return type_columns(table, data.model_copy(update={"day_first": False}))

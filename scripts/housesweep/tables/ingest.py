@@ -1,105 +1,115 @@
-"""From a sales file to the sales in use, the rows set aside and the schema."""
+"""From the sales files to the sales in use, the rows set aside and the schema."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from housesweep.arrays import Integers
+from housesweep.arrays import Integers, Mask
 from housesweep.config.data import Data
 from housesweep.errors import UserError
-from housesweep.tables.formats.cells import Cells, RawTable
+from housesweep.tables.formats.cells import RawTable
 from housesweep.tables.formats.limits import MIN_SALES
-from housesweep.tables.formats.read import read_table
-from housesweep.tables.inference.columns import (
-    named_columns,
-    resolve_names,
-    schema_of,
-    type_columns,
-)
+from housesweep.tables.inference.columns import resolve_names, schema_of, type_columns
 from housesweep.tables.inference.leaks import find_leaks, near_copies
-from housesweep.tables.schema import Schema
-from housesweep.tables.validity.keep import passes
-from housesweep.tables.validity.screening import (
-    Reason,
-    Screen,
-    screen_dates,
-    screen_duplicates,
-    screen_prices,
-    screen_slips,
-)
+from housesweep.tables.parcels.buildings import other_area_name
+from housesweep.tables.parcels.join import Joined
+from housesweep.tables.records import Records
+from housesweep.tables.schema import Buildings, Column, Schema
+from housesweep.tables.sources import read_sales, with_one_spelling
+from housesweep.tables.validity.prices import TOKEN, Amounts
+from housesweep.tables.validity.rules import Validated, screen_unusable, validate
+from housesweep.tables.validity.sales import Sales
+from housesweep.tables.validity.screening import Example, Screen
+from housesweep.tables.validity.to_review import review_list
 from housesweep.tables.values.convert import Converted
 
 
 @dataclass(frozen=True)
 class Ingested:
-    """`rows` and `set_aside.row` count the file's data rows from 1."""
+    """Each sale is in data row `rows`, counted from 1, of the file `files`.
+
+    `set_aside` and `to_review` are indexed by position among the rows of all the files.
+    """
 
     sales: pd.DataFrame
     rows: Integers
+    files: list[str]
     set_aside: pd.DataFrame
+    examples: list[Example]
+    to_review: pd.DataFrame
     schema: Schema
     notes: list[str]
 
 
 def ingest(data: Data) -> Ingested:
-    return ingest_table(read_table(data.sales_files[0], data, named_columns(data)), data)
+    return ingest_table(*read_sales(data))
 
 
 def ingest_table(table: RawTable, data: Data) -> Ingested:
     data = resolve_names(table, data)
+    table = with_one_spelling(Records.of(table), data)
     notes = list(table.notes)
     columns = type_columns(table, data)
-    screen = _screen(table, columns, data, notes)
+    rows = Sales(table, columns, schema_of(columns, data))
+    screen, decisions = screen_unusable(rows, data, notes)
     _check_enough(table, screen, columns[data.target])
 
-    sales = _frame(columns, screen)
-    _leave_out_uninformative(columns, sales)
-    _leave_out_leaks(columns, sales, data, notes)
-    predictors = [column.name for column in schema_of(columns, data).predictors]
-    if not predictors:
-        reasons = [f"'{n}' ({c.column.reason})" for n, c in columns.items() if c.column.reason]
-        left_out = f" Left out: {', '.join(reasons)}." if reasons else ""
-        raise UserError(f"{table.source} has no column to predict the price from.{left_out}")
+    # Tokens would hide a leak, which holds only for prices that were paid.
+    paid = screen.in_use & (rows.prices > TOKEN * Amounts(rows.prices, screen.in_use).usual)
+    _leave_out_uninformative(columns, screen.in_use)
+    _leave_out_leaks(columns, _frame(columns, paid), data, notes)
+    rows.schema = schema_of(columns, data)
+    validated = validate(screen, rows, data, decisions, notes)
+    _check_enough(table, screen, columns[data.target])
+    _leave_out_uninformative(columns, screen.in_use)
+    _check_predictors(table, schema_of(columns, data))
 
-    # After the leaks, because a price per square foot would vouch for a mistyped price.
-    prices = columns[data.target].values.to_numpy()
-    screen_slips(screen, table.columns[data.target], prices, sales[predictors])
-    if screen.in_use.sum() < len(sales):
-        _check_enough(table, screen, columns[data.target])
-        sales = _frame(columns, screen)
     notes += _unreadable_notes(table, columns, screen)
-    rows = np.flatnonzero(screen.in_use) + 1
-    return Ingested(sales, rows, screen.listing(), schema_of(columns, data), notes)
+    buildings = _add_other_buildings(table, columns, validated, screen.in_use)
+    used = np.flatnonzero(screen.in_use)
+    return Ingested(
+        sales=_frame(columns, screen.in_use),
+        rows=table.origins.row[used],
+        files=table.origins.names(used),
+        set_aside=screen.listing(),
+        examples=screen.examples,
+        to_review=review_list(rows, screen.in_use, screen.kept, validated.rough),
+        schema=schema_of(columns, data).model_copy(update={"buildings": buildings}),
+        notes=notes,
+    )
 
 
-def _screen(table: RawTable, columns: dict[str, Converted], data: Data, notes: list[str]) -> Screen:
-    has_cells = table.filled_per_row() > 0
-    if not has_cells.all():
-        notes.append(f"Empty rows were skipped: {(~has_cells).sum():,}.")
-    screen = Screen(has_cells)
-    screen.set_aside(table.broken, Reason.BROKEN, lambda _: "it does not line up with the header")
-    for name, rule in data.keep.items():
-        cells = table.columns[name]
-        kept = passes(rule, cells, columns[name], notes)
-        screen.set_aside(~kept, Reason.NOT_KEPT, partial(_holds, name, cells))
-    screen_prices(screen, table.columns[data.target], columns[data.target])
-    if data.date is not None:
-        screen_dates(screen, table.columns[data.date], columns[data.date])
-    screen_duplicates(screen, table, columns, notes)
-    return screen
-
-
-def _holds(name: str, cells: Cells, row: int) -> str:
-    return f"{name} is {cells.text(row) or 'blank'}"
-
-
-def _frame(columns: dict[str, Converted], screen: Screen) -> pd.DataFrame:
+def _frame(columns: dict[str, Converted], rows: Mask) -> pd.DataFrame:
     frame = pd.DataFrame(
         {name: converted.values for name, converted in columns.items()}, copy=False
     )
-    return frame if screen.in_use.all() else frame[screen.in_use].reset_index(drop=True)
+    return frame if rows.all() else frame[rows].reset_index(drop=True)
+
+
+def _add_other_buildings(
+    table: Records, columns: dict[str, Converted], validated: Validated, used: Mask
+) -> Buildings | None:
+    """Make a feature of the other buildings' area, if enough sales show what it is worth."""
+    buildings, other_area = validated.buildings, validated.other_area
+    if isinstance(table, Joined) and table.buildings and not buildings:
+        buildings, other_area = table.buildings, table.other_area
+    if not buildings or not buildings.area or other_area is None:
+        return buildings
+    name = other_area_name(buildings.area)
+    is_read = columns[buildings.area].column.role == "feature"
+    if name in columns or not is_read or np.count_nonzero(other_area[used]) < MIN_SALES:
+        return buildings
+    column = Column(name=name, type="number", role="feature", reason="summed over a parcel's rows")
+    columns[name] = Converted(column, pd.Series(other_area), np.zeros(len(used), dtype=bool))
+    return buildings.model_copy(update={"other_area": name})
+
+
+def _check_predictors(table: RawTable, schema: Schema) -> None:
+    if not schema.predictors:
+        reasons = [f"'{c.name}' ({c.reason})" for c in schema.columns if c.reason]
+        left_out = f" Left out: {', '.join(reasons)}." if reasons else ""
+        raise UserError(f"{table.source} has no column to predict the price from.{left_out}")
 
 
 def _check_enough(table: RawTable, screen: Screen, target: Converted) -> None:
@@ -124,10 +134,10 @@ def _leave_out(converted: Converted, reason: str) -> None:
     )
 
 
-def _leave_out_uninformative(columns: dict[str, Converted], sales: pd.DataFrame) -> None:
-    for name, converted in columns.items():
+def _leave_out_uninformative(columns: dict[str, Converted], used: Mask) -> None:
+    for converted in columns.values():
         if converted.column.role == "feature":
-            values = sales[name]
+            values = converted.values[used]
             if values.isna().all():
                 _leave_out(converted, "empty")
             elif (values == values.iloc[0]).all():
@@ -160,14 +170,15 @@ def _leave_out_leaks(
             )
 
 
-def _unreadable_notes(table: RawTable, columns: dict[str, Converted], screen: Screen) -> list[str]:
+def _unreadable_notes(table: Records, columns: dict[str, Converted], screen: Screen) -> list[str]:
     notes = []
     for name, converted in columns.items():
         rows = np.flatnonzero(converted.unreadable & screen.in_use)
         column = converted.column
         if len(rows) and column.role != "ignored":
             what = "places" if column.role == "location" else f"{column.type}s"
-            example = f"'{table.columns[name].text(rows[0])[:40]}' in row {rows[0] + 1}"
+            place = table.origins_of(name).place(rows[0])
+            example = f"'{table.columns[name].text(rows[0])[:40]}' in {place}"
             notes.append(
                 f"Cells of '{name}' that are not {what} count as blank: {len(rows):,}, such as "
                 f"{example}."

@@ -21,6 +21,14 @@ class Column(BaseModel):
     levels: list[str] = []
 
 
+class Buildings(BaseModel):
+    """The rows of a parcel are one property: the row with the largest `area`, or else the first."""
+
+    area: str | None = None
+    # The feature that holds the area of the other rows. It is computed, not read.
+    other_area: str | None = None
+
+
 class Schema(BaseModel):
     """In a typed table numbers are float64, dates datetime64, and the rest `str`."""
 
@@ -32,6 +40,8 @@ class Schema(BaseModel):
     longitude: str | None = None
     x: str | None = None
     y: str | None = None
+    parcels_id: str | None = None  # What the roll calls the id, if that is another name.
+    buildings: Buildings | None = None
     deed: str | None = None
     # A part that is a number or a category is also a feature. The rest have the role `address`.
     address: list[str] = []

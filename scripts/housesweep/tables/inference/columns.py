@@ -8,8 +8,9 @@ from housesweep.tables.formats.cells import RawTable
 from housesweep.tables.formats.limits import MAX_CATEGORIES
 from housesweep.tables.formats.read import require_columns
 from housesweep.tables.inference.types import guess_type
+from housesweep.tables.records import Records, conventions_by_column
 from housesweep.tables.schema import Column, ColumnType, Role, Schema
-from housesweep.tables.values.conventions import Conventions
+from housesweep.tables.validity.dates import no_such_day
 from housesweep.tables.values.convert import Converted, blank_impossible_places, convert
 
 ROLES: dict[str, tuple[ColumnType, Role]] = {
@@ -60,6 +61,8 @@ def resolve_names(table: RawTable, data: Data) -> Data:
                             "Choose one."
                         )
                 uses[name].append(key)
+    if data.year_built is not None:
+        resolved["year_built"] = require_columns(table, [data.year_built])[0]
     for key in ("keep", "labels"):
         given = getattr(data, key)
         resolved[key] = dict(zip(require_columns(table, list(given)), given.values(), strict=True))
@@ -67,14 +70,15 @@ def resolve_names(table: RawTable, data: Data) -> Data:
 
 
 def schema_of(columns: dict[str, Converted], data: Data) -> Schema:
-    roles = {key: getattr(data, key) for key in (*ROLES, "address", "labels", "currency")}
+    roles = {
+        key: getattr(data, key) for key in (*ROLES, "parcels_id", "address", "labels", "currency")
+    }
     return Schema(columns=[converted.column for converted in columns.values()], **roles)
 
 
-def type_columns(table: RawTable, data: Data) -> dict[str, Converted]:
-    conventions = Conventions(table, data)
+def type_columns(table: Records, data: Data) -> dict[str, Converted]:
     columns = {}
-    for name in table.columns:
+    for name, conventions in conventions_by_column(table, data).items():
         column = _decide(table, name, data)
         try:
             columns[name] = convert(column, name, conventions, replay=False)
@@ -90,6 +94,11 @@ def type_columns(table: RawTable, data: Data) -> dict[str, Converted]:
             _check_readable(table, key, columns[name])
     for name in data.numeric:
         _check_readable(table, "numeric", columns[name])
+    if data.year_built and columns[data.year_built].column.type not in ("number", "date"):
+        raise UserError(
+            f"{table.source}: the column '{data.year_built}', given as `year_built`, does not "
+            "hold years. Check `year_built`, or list the column under `numeric`."
+        )
     return columns
 
 
@@ -119,15 +128,16 @@ def _decide(table: RawTable, name: str, data: Data) -> Column:
     )
 
 
-def _check_readable(table: RawTable, key: str, converted: Converted) -> None:
+def _check_readable(table: Records, key: str, converted: Converted) -> None:
     """Refuse a column that was given a role which most of its cells do not fit."""
     name, cells = converted.column.name, table.columns[converted.column.name]
-    filled, unreadable = int(cells.filled.sum()), int(converted.unreadable.sum())
+    wrong = converted.unreadable & ~no_such_day(cells) if key == "date" else converted.unreadable
+    filled, unreadable = int(cells.filled.sum()), int(wrong.sum())
     if not filled:
         raise UserError(f"{table.source}: the column '{name}', given as `{key}`, is empty.")
     # Prices are often withheld in words, and a column is listed as numeric because it has many.
     if unreadable > filled * (0.95 if key in ("target", "prior", "numeric") else 0.5):
-        row = int(np.argmax(converted.unreadable))
+        row = int(np.argmax(wrong))
         expected = key if key in ("latitude", "longitude") else converted.column.type
         advice = f"Check `{key}`."
         if expected == key:
@@ -135,6 +145,6 @@ def _check_readable(table: RawTable, key: str, converted: Converted) -> None:
                 "Check that the two are not swapped. Give projected coordinates as `x` and `y`."
             )
         raise UserError(
-            f"{table.source}, row {row + 1}, column '{name}': '{cells.text(row)}' is not a "
+            f"{table.cell(name, row)} is not a "
             f"{expected}, and neither are {unreadable - 1:,} more of its {filled:,} cells. {advice}"
         )

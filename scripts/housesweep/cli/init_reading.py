@@ -1,0 +1,105 @@
+"""What `init` reads, and the settings that it proposes from that."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from housesweep.config.data import Data
+from housesweep.errors import UserError
+from housesweep.tables import names
+from housesweep.tables.formats.read import read_head
+from housesweep.tables.houses import MissingColumnsError, read_houses
+from housesweep.tables.inference.columns import ROLES
+from housesweep.tables.inference.deeds import DEED
+from housesweep.tables.inference.proposals import marked_sales, with_roles
+from housesweep.tables.ingest import Ingested, ingest_table
+from housesweep.tables.parcels.join import Joined
+from housesweep.tables.parcels.unjoined import check_not_a_roll
+from housesweep.tables.records import Records
+from housesweep.tables.sources import read_sales
+from housesweep.tables.validity.screening import Reason
+from housesweep.tables.validity.to_review import Concern
+
+DOUBTFUL = (Reason.TOKEN_PRICE, Reason.PLACEHOLDER_PRICE, Concern.HIGH, Concern.LOW)
+
+
+@dataclass(frozen=True)
+class Project:
+    data: Data
+    guessed: set[str]
+    table: Records
+    ingested: Ingested
+    houses: pd.DataFrame | None
+    notes: list[str]
+
+
+def read_project(given: Data, houses_path: str | None) -> Project:
+    table, data = read_sales(given)
+    data = with_roles(table, data)
+    guessed = {key for key in ROLES if getattr(data, key) != getattr(given, key) is None}
+    notes: list[str] = []
+    if houses_path is not None and data.parcels is None:
+        notes += check_not_a_roll(table, data, houses_path)
+    ingested = ingest_table(table, data)
+    amended = _without_marked_sales(table, data, ingested, notes)
+    amended = _without_paperwork(table, amended, ingested, houses_path, notes)
+    if amended != data:
+        data, ingested = amended, ingest_table(table, amended)
+    houses = None if houses_path is None else _read_houses(houses_path, data, ingested)
+    return Project(data, guessed, table, ingested, houses, notes)
+
+
+def _without_marked_sales(table: Records, data: Data, ingested: Ingested, notes: list[str]) -> Data:
+    doubtful = np.zeros(len(table), dtype=bool)
+    for listed in (ingested.set_aside, ingested.to_review):
+        doubtful[listed.index[listed["reason"].isin(DOUBTFUL)]] = True
+    rules = marked_sales(table, data, doubtful)
+    notes += [
+        f"'{name}' marks sales that are not market sales, so `keep` in config.yaml excludes "
+        f"{', '.join(rule.exclude)}. Delete that rule to use them."
+        for name, rule in rules.items()
+    ]
+    # A house that has not been sold has no such mark.
+    ignore = list(dict.fromkeys([*data.ignore, *rules]))
+    return data.model_copy(update={"keep": data.keep | rules, "ignore": ignore})
+
+
+def _without_paperwork(
+    table: Records, data: Data, ingested: Ingested, houses_path: str | None, notes: list[str]
+) -> Data:
+    """Beside a roll, what only the deeds say is unknown for a parcel that has not been sold."""
+    if not isinstance(table, Joined):
+        return data
+    features = [c for c in ingested.schema.columns if c.role == "feature"]
+    own = [
+        c
+        for c in features
+        if c.name in table.own.columns and not names.match_column(c.name, table.in_both)
+    ]
+    if houses_path is not None:
+        known = read_head(houses_path, data.for_other_file(), [str(data.id)]).columns
+        lacking = [c.name for c in own if names.match_column(c.name, known) is None]
+    elif 2 * len(own) <= len(features):
+        lacking = [c.name for c in own if c.type != "number" or names.hints(DEED, c.name)]
+    else:
+        lacking = []
+    lacking = [name for name in lacking if name not in (*data.ignore, *data.address)]
+    if lacking:
+        notes.append(
+            f"`ignore` lists what only the sales have, so that any parcel of {data.parcels} can be "
+            f"priced: {', '.join(lacking)}."
+        )
+    return data.model_copy(update={"ignore": [*data.ignore, *lacking]})
+
+
+def _read_houses(path: str, data: Data, ingested: Ingested) -> pd.DataFrame:
+    schema = ingested.schema
+    needed = [column.name for column in schema.predictors]
+    try:
+        return read_houses(path, schema, data.for_other_file(), needed, data.parcels).table
+    except MissingColumnsError as error:
+        raise UserError(
+            f"{error} Or leave a column that is unknown before a sale out of the model, with "
+            "--ignore."
+        ) from None

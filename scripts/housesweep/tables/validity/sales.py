@@ -1,0 +1,58 @@
+"""What the rules know about every row of the table, in use or not."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from housesweep.arrays import Floats, Integers, as_numbers
+from housesweep.tables.formats.cells import matches
+from housesweep.tables.grouping import distinct, first, group
+from housesweep.tables.records import Records
+from housesweep.tables.schema import Schema
+from housesweep.tables.values.convert import Converted
+
+# A deed may be dated a little differently on its parcels. On more dates it is no deed's number.
+MOST_DATES_OF_A_DEED = 3
+
+
+@dataclass
+class Sales:
+    table: Records
+    columns: dict[str, Converted]
+    schema: Schema
+
+    @cached_property
+    def prices(self) -> Floats:
+        return self.columns[self.schema.target].values.to_numpy(float)
+
+    @cached_property
+    def days(self) -> Floats | None:
+        date = self.schema.date
+        return None if date is None else np.floor(as_numbers(self.columns[date].values))
+
+    @cached_property
+    def day_codes(self) -> Integers:
+        return group(np.zeros(len(self.table)) if self.days is None else self.days)
+
+    @cached_property
+    def years(self) -> Floats:
+        if self.schema.date is None:
+            return np.full(len(self.table), np.nan)
+        return as_numbers(self.columns[self.schema.date].values.dt.year)
+
+    @cached_property
+    def deeds(self) -> Integers:
+        """A number for each deed, or -1. Offices number deeds anew each year."""
+        if self.schema.deed is None:
+            return np.full(len(self.table), -1)
+        cells = self.table.columns[self.schema.deed]
+        numbered = cells.spread(matches(cells.texts, r"[1-9]"), False)
+        deeds = group(cells.codes, self.years)
+        real = numbered & (distinct(deeds, self.day_codes, numbered) <= MOST_DATES_OF_A_DEED)
+        return np.where(real, deeds, -1)
+
+    @cached_property
+    def occasions(self) -> Integers:
+        """The same for the rows of one day, or of one deed that was entered on several."""
+        return self.day_codes[first(group(self.deeds), self.deeds >= 0)]
