@@ -26,6 +26,7 @@ with reported():
     CLAIMS = PLAN.claims
 CONFIG = PLAN.config
 SOURCES = [PLAN.as_input(path) for path in CONFIG.data.files]
+PARCELS = [PLAN.as_input(CONFIG.data.parcels)] if CONFIG.data.parcels else []
 HOUSES = [PLAN.as_input(CONFIG.pricing.houses)] if CONFIG.pricing and CONFIG.pricing.houses else []
 SPLITS = list(range(1, CONFIG.validation.splits + 1))
 # Named by their settings, so that a setting which comes back finds them, and refits nothing.

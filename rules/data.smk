@@ -1,4 +1,4 @@
-TABLES = ["sales.parquet", "source_rows.parquet", "set_aside.csv"]
+TABLES = ["sales.parquet", "source_rows.parquet", "set_aside.csv", "to_review.csv"]
 
 
 localrules:
@@ -13,6 +13,7 @@ rule read_sales:
         sales=f"{TABLE}/sales.parquet",
         source_rows=f"{TABLE}/source_rows.parquet",
         set_aside=f"{TABLE}/set_aside.csv",
+        to_review=f"{TABLE}/to_review.csv",
         ingest=f"{TABLE}/ingest.json",
         shape=f"{TABLE}/shape.json",
         checksums=f"{TABLE}/checksums.json",
@@ -57,6 +58,7 @@ rule check_columns:
     input:
         ingest=f"{TABLE}/ingest.json",
         houses=HOUSES,
+        parcels=PARCELS,
         settings="results/settings/check_columns.json",
     output:
         # Never removed, since a missing input would make the folds and every fit stale.

@@ -150,6 +150,7 @@ if HOUSES:
         input:
             model="results/model.zip",
             sources=HOUSES,
+            parcels=PARCELS,
             settings="results/settings/price.json",
         output:
             priced=report("results/priced.csv", category="Pricing"),

@@ -117,6 +117,7 @@ rule report:
         sales="results/sales.parquet",
         source_rows="results/source_rows.parquet",
         set_aside="results/set_aside.csv",
+        to_review="results/to_review.csv",
         ingest="results/ingest.json",
         checksums=f"{TABLE}/checksums.json",
         folds="results/folds.parquet",

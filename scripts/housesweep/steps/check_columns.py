@@ -14,5 +14,5 @@ def run(job: Job) -> None:
             find_column(name, [column.name for column in schema.columns], f"{key}: the table")
     for houses in job.input.houses:
         needed = [column.name for column in schema.predictors]
-        check_houses(houses, schema, FileSettings(**job.params.reading), needed)
+        check_houses(houses, schema, FileSettings(**job.params.reading), needed, *job.input.parcels)
     write_text("", job.output.checked)

@@ -1,6 +1,7 @@
 """Read the sales into a typed table."""
 
 import json
+from dataclasses import asdict
 
 import pandas as pd
 
@@ -16,9 +17,15 @@ def run(job: Job) -> None:
     with atomic(job.output.sales) as partial:
         sales.to_parquet(partial, index=False)
     with atomic(job.output.source_rows) as partial:
-        pd.DataFrame({"row": ingested.rows}).to_parquet(partial, index=False)
+        origins = pd.DataFrame({"row": ingested.rows, "file": ingested.files})
+        origins.to_parquet(partial, index=False)
     write_csv(ingested.set_aside, job.output.set_aside)
-    summary = {"schema": schema.model_dump(mode="json"), "notes": ingested.notes}
+    write_csv(ingested.to_review, job.output.to_review)
+    summary = {
+        "schema": schema.model_dump(mode="json"),
+        "notes": ingested.notes,
+        "examples": list(map(asdict, ingested.examples)),
+    }
     write_text(json.dumps(summary, indent=1, ensure_ascii=False), job.output.ingest)
 
     levels = [max(sales[c.name].nunique(), 1) for c in schema.predictors if c.type == "category"]

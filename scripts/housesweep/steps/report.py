@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from housesweep.config.data import Data
 from housesweep.config.schema import Validation
 from housesweep.files import write_text
 from housesweep.report.pages.claims import Claims
@@ -19,6 +20,8 @@ from housesweep.stats.ratio_study import TIER
 from housesweep.stats.ratios import MEASURES
 from housesweep.steps.job import Job, read_json
 from housesweep.steps.leaders import read_estimates
+from housesweep.steps.report_data import data_summary
+from housesweep.tables.records import short_names
 
 MAX_TABLE_ROWS = 300
 LARGEST_ERRORS = 10
@@ -26,7 +29,7 @@ LARGEST_ERRORS = 10
 
 def run(job: Job) -> None:
     findings, config = Findings.read(job.input.findings), job.params.config
-    lines = leaderboard_lines(findings)
+    data, lines = Data(**config["data"]), leaderboard_lines(findings)
     drivers, validations = (
         read_json(files[0]) if files else None
         for files in (job.input.drivers, job.input.validations)
@@ -50,7 +53,8 @@ def run(job: Job) -> None:
         measures=MEASURES,
         tier=TIER,
         schema=job.schema,
-        data=_data(job),
+        data=data_summary(job),
+        source=data.source,
         config=config,
         config_text=yaml.safe_dump(
             config, sort_keys=False, allow_unicode=True, default_flow_style=None, width=100
@@ -91,12 +95,17 @@ def _largest_errors(job: Job, chosen: Row, columns: list[str]) -> list[dict[str,
     worst = sales.nlargest(LARGEST_ERRORS, "error")
     names = [name for name in (schema.id, schema.date, *columns) if name]
     facts = job.sales([schema.target, *names]).iloc[worst["sale"]]
-    rows = pd.read_parquet(job.input.source_rows)["row"].iloc[worst["sale"]]
+    origins = pd.read_parquet(job.input.source_rows)
+    files = short_names(origins["file"].unique())
     return [
-        {"row": row, "price": price, "estimate": estimate}
+        {"file": files[origin["file"]], "row": origin["row"], "price": price, "estimate": estimate}
         | {"facts": {name: cell_text(known[name]) for name in names}}
-        for row, price, estimate, known in zip(
-            rows, worst["price"], worst["estimate"], facts.to_dict("records"), strict=True
+        for origin, price, estimate, known in zip(
+            origins.iloc[worst["sale"]].to_dict("records"),
+            worst["price"],
+            worst["estimate"],
+            facts.to_dict("records"),
+            strict=True,
         )
     ]
 
@@ -107,12 +116,3 @@ def _ratios(file: Path) -> list[dict[Any, Any]]:
     blanks = {name: [""] for name in RATIO_COLUMNS if name not in texts}
     study = pd.read_csv(file, dtype=texts, keep_default_na=False, na_values=blanks)
     return study.to_dict("records")
-
-
-def _data(job: Job) -> dict[str, Any]:
-    reasons = pd.read_csv(job.input.set_aside, usecols=["reason"])["reason"]
-    return {
-        "sales": len(job.prices),
-        "set_aside": reasons.value_counts().to_dict(),
-        "notes": read_json(job.input.ingest)["notes"],
-    }

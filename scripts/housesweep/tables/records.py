@@ -1,6 +1,9 @@
 """The rows of one or several sales files as one table, each knowing where it came from."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import PurePath
 
 import numpy as np
 
@@ -8,6 +11,15 @@ from housesweep.arrays import Integers, Mask
 from housesweep.config.data import FileSettings
 from housesweep.tables.formats.cells import RawTable
 from housesweep.tables.values.conventions import Conventions
+
+
+def short_names(paths: Iterable[str]) -> dict[str, str]:
+    """Each file by as few of its folders as tell them apart, since pages leave the machine."""
+    parts = {path: PurePath(path).parts for path in paths}
+    depth = 1
+    while len({p[-depth:] for p in parts.values()}) < len(set(parts.values())):
+        depth += 1
+    return {path: "/".join(p[-depth:]) for path, p in parts.items()}
 
 
 @dataclass(frozen=True)
@@ -28,10 +40,16 @@ class Origins:
     def names(self, rows: Integers) -> list[str]:
         return [self.files[file] for file in self.file[rows].tolist()]
 
+    @cached_property
+    def short_files(self) -> list[str]:
+        return list(short_names(self.files).values())
+
     def place(self, row: int) -> str:
         """`row 7`, with its file where there are several."""
         several = len(self.files) > 1 or self.is_roll
-        return f"row {self.row[row]}" + (f" of {self.files[self.file[row]]}" if several else "")
+        return f"row {self.row[row]}" + (
+            f" of {self.short_files[self.file[row]]}" if several else ""
+        )
 
 
 @dataclass

@@ -12,7 +12,7 @@ from housesweep.tables.formats.cells import STORED, Cells, RawTable, Texts, spel
 from housesweep.tables.formats.limits import check_shape
 from housesweep.tables.inference.types import IDENTIFIER, guess_type
 from housesweep.tables.names import match_column
-from housesweep.tables.records import Origins, Records
+from housesweep.tables.records import Origins, Records, short_names
 from housesweep.tables.values.dates import Dates
 from housesweep.tables.values.numbers import Numbers
 
@@ -31,7 +31,8 @@ def stack(tables: list[RawTable], source: str, ignored: Sequence[str]) -> Record
         for name, cells in table.columns.items():
             known = name if name in parts else match_column(name, spare)
             parts.setdefault(known or name, {})[table.source] = cells
-    notes = [f"{table.source}: {note}" for table in tables for note in table.notes]
+    short = short_names(table.source for table in tables)
+    notes = [f"{short[table.source]}: {note}" for table in tables for note in table.notes]
     columns = {}
     for name, files in parts.items():
         if match_column(name, ignored) is None:
@@ -71,7 +72,8 @@ def _check_present(name: str, files: dict[str, Cells], tables: list[RawTable]) -
             "columns: rename it, add it with blank cells, or list it under `ignore` (--ignore). "
             "A file of parcels goes under `parcels` (--parcels)."
         )
-    return [f"'{name}' is not in {', '.join(lacking)}, so it is blank in those rows."]
+    listed = ", ".join(short_names(lacking).values())
+    return [f"'{name}' is not in {listed}, so it is blank in those rows."]
 
 
 def _in_one_convention(name: str, files: dict[str, Cells]) -> dict[str, Cells]:

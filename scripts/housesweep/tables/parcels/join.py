@@ -64,7 +64,7 @@ def _joined(
         own.columns | side.columns,
         own.broken,
         separator=own.separator,
-        notes=own.notes + [f"{roll.source}: {note}" for note in roll.notes],
+        notes=own.notes + [f"The roll: {note}" for note in roll.notes],
         labels=own.labels | roll.labels,
         origins=own.origins,
         own=own,
@@ -111,7 +111,7 @@ def join_sales(sales: Records, roll: RawTable, key: tuple[str, str], data: Data)
     joined = _joined(sales, roll, key[1], rows, Buildings(area=area))
     chosen = f"its largest building by '{area}'" if area else "its first row"
     joined.notes.append(
-        f"Parcels with several rows in {roll.source}: {several:,}. Each is one property, described "
+        f"Parcels with several rows in the roll: {several:,}. Each is one property, described "
         f"by {chosen}."
     )
     return joined

@@ -52,7 +52,7 @@ def screen_unusable(
     screen.set_aside(
         decisions.drop,
         Reason.DROPPED,
-        evidence=lambda row: f"by row {decisions.line[row]} of {data.review}",
+        evidence=lambda row: f"by row {decisions.line[row]} of the review file",
     )
     for name, rule in data.keep.items():
         cells = table.columns[name]
@@ -69,7 +69,7 @@ def screen_unusable(
         screen_undated(screen, table.columns[data.date], sales.days)
     if unusable := int((decisions.keep & ~screen.in_use).sum()):
         notes.append(
-            f"Rows that {data.review} keeps, but that lack a price or a date: {unusable:,}."
+            f"Rows that the review file keeps, but that lack a price or a date: {unusable:,}."
         )
     return screen, decisions
 

@@ -74,7 +74,10 @@ class Screen:
         self.in_use[chosen] = False
         room = EXAMPLES - sum(example.reason == reason for example in self.examples)
         for row in chosen[:: max(len(chosen) // EXAMPLES, 1)][:room]:
-            file, number = self.origins.files[self.origins.file[row]], int(self.origins.row[row])
+            file, number = (
+                self.origins.short_files[self.origins.file[row]],
+                int(self.origins.row[row]),
+            )
             self.examples.append(Example(reason, file, number, evidence(row) if evidence else ""))
 
     def listing(self) -> pd.DataFrame:
