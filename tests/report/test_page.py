@@ -132,7 +132,7 @@ def test_it_names_the_column_that_drives_prices(page):
 
 
 def test_a_worst_miss_points_to_its_row_in_the_file(page, project):
-    row, price, _, _, name, *_ = page.locator("#misses tbody td").all_inner_texts()
+    row, price, _, _, name, *_ = page.locator("#errors tbody td").all_inner_texts()
     sale = pd.read_csv(project.folder / "sales.csv", dtype={"id": str}).iloc[int(row) - 1]
     assert (name, price) == (sale["id"], money(sale[TARGET]))
 
