@@ -3,7 +3,7 @@ name: housesweep
 channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.12
-  - charset-normalizer>=3.4
+  - chardet>=7.8
   - jinja2>=3.1
   - lightgbm>=4.6
   - matplotlib-base>=3.10

@@ -1,11 +1,18 @@
 """The error that users see as a message instead of a traceback."""
 
 import difflib
+import errno
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 LISTED_CHOICES = 12
+ADVICE: dict[int | None, str] = {
+    errno.EACCES: ". Check the permissions of the file and of its folder.",
+    errno.EROFS: ". Work in a folder that you can write to.",
+    errno.ENOSPC: ". Free some, and try again.",
+}
 
 
 class UserError(Exception):
@@ -31,9 +38,13 @@ def reported() -> Iterator[None]:
         yield
     except UserError as error:
         sys.exit(f"housesweep: {error}")
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
-        sys.exit(f"housesweep: {where}{error.strerror or error}")
+        sys.exit(f"housesweep: {where}{error.strerror or error}{ADVICE.get(error.errno, '')}")
     except MemoryError:
         sys.exit("housesweep: out of memory. Free some, or run fewer jobs at once with -j1.")
     except KeyboardInterrupt:

@@ -75,6 +75,27 @@ def test_ids_and_postcodes_come_back_byte_for_byte(tmp_path: Path) -> None:
         ("address", [f"{size} Elm St" for size in SIZES], "text"),
         ("link", ["https://example.org/a", "https://example.org/b"] * 30, "text"),
         ("PropertyID", SIZES, "text"),
+        ("n", [str(n) for n in range(4, 60)] * 2, "text"),
+        ("floor", [str(n) for n in range(1, 13)] * 9, "number"),
+        ("ParcelNumber", SIZES[:30] * 6, "text"),
+        ("House Number", SIZES[:30] * 6, "number"),
+        (
+            "market",
+            [str(14_000 + 137 * n) for n in range(36)] * 9 + ["14F02", "17E11"] * 9,
+            "category",
+        ),
+        ("market", ["1.1", "1.10", "1.2", "2.1"] * 30, "category"),
+        ("baths", ["1.5", "1.50", "2.25", "2.75"] * 30, "number"),
+        ("use", ["210 (One family)", "220 (Two family)"] * 30, "category"),
+        ("x", [f"20200{month}" for month in range(1, 10)] * 9, "date"),
+        ("Buyer", [f"Ann {letter}son" for letter in "ABCDEFGH"] * 9, "text"),
+        ("Owner Name 2", ["Ann Bell", "Bell, Ann"] * 30, "text"),
+        ("Seller", ["Bank", "Private person", "Builder"] * 30, "category"),
+        ("Owner occupied", list("ABCDEFGH") * 9, "category"),
+        ("contact", ["a@example.org", "b@example.org"] * 30, "text"),
+        ("z", ["(555) 010-0100", "+44 20 7946 0000"] * 30, "text"),
+        ("Agent phone", ["5550100100", "5550100199"] * 30, "text"),
+        ("Mobile home", ["0", "1"] * 30, "number"),
         ("n", [str(n) for n in range(1, 60)], "text"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -160,3 +181,41 @@ def test_doubtful_roles_are_not_proposed() -> None:
     frame = frame.assign(sold=frame["sold"].mask(frame.index < 40), previous_sale=frame["sold"])
     assert proposed(frame.assign(lat=frame["area"], long=frame["area"])) == {}
     assert proposed(frame.assign(X=frame["area"], Y=frame["area"] * 3)) == {"x": "X", "y": "Y"}
+
+
+@pytest.mark.parametrize(
+    ("east", "north", "origin", "keys"),
+    [
+        ("Longtitude", "Latitudine", (145, -38), "longitude latitude"),
+        ("경도", "위도", (127, 37), "longitude latitude"),
+        ("X", "Y", (-78, 38), "longitude latitude"),
+        ("Y", "X", (-122, 47), "longitude latitude"),
+        ("X", "Y", (0, 0), "x y"),
+        ("grideast", "gridnrth", (530_000, 180_000), "x y"),
+        ("east side", "north side", (20, 30), ""),
+    ],
+)
+def test_coordinates_are_known_by_their_values_and_near_spellings(east, north, origin, keys):
+    places = origin + np.random.default_rng(0).random((80, 2)).round(4)
+    frame = sales().drop(columns=["parcel", "sold"]).assign(altitude=places[:, 1])
+    found = proposed(frame.assign(**{east: places[:, 0], north: places[:, 1]}))
+    assert found == dict(zip(keys.split(), (east, north), strict=False))
+
+
+@pytest.mark.parametrize("earlier", ["Last Sale Date", "Sale Date 2"])
+@pytest.mark.parametrize("date", ["Sale Date", "Sold"])
+def test_an_earlier_sale_does_not_give_the_date(earlier, date):
+    frame = sales().rename(columns={"sold": date})
+    frame.insert(0, earlier, pd.date_range("2001-01-01", periods=80, freq="30D"))
+    assert proposed(frame)["date"] == date
+
+
+def test_the_parcel_is_the_id_however_often_it_sells():
+    frame = sales(120).assign(parcel=[f"0{n % 25}0000" for n in range(120)])
+    frame.insert(0, "Record ID", range(120))
+    assert proposed(frame)["id"] == "parcel"
+
+
+def test_codes_that_differ_by_a_last_zero_stay_apart():
+    ingested = from_table(sales().assign(town=["2.1", "2.10"] * 40), categorical=["town"])
+    assert set(ingested.sales["town"]) == {"2.1", "2.10"}

@@ -77,6 +77,17 @@ def test_an_unsettled_order_is_refused_with_its_setting() -> None:
     assert days(False, sold=["01/02/2024"]) == ["2024-01-02"]
 
 
+def test_one_typo_settles_nothing():
+    firsts = [f"{month:02d}/01/2021" for month in range(1, 14)]
+    assert days(False, sold=firsts)[-2:] == ["2021-12-01", "NaT"]
+    with pytest.raises(UserError, match="--month-first"):
+        days(sold=firsts)
+
+
+def test_the_setting_gives_way_to_a_column_that_cannot_follow_it():
+    assert days(False, sold=[f"{day:02d}/02/2021" for day in range(1, 29)])[0] == "2021-02-01"
+
+
 def test_a_column_in_both_orders_is_refused() -> None:
     with pytest.raises(UserError, match=r"row 1.*day first.*row 2.*month first"):
         days(sold=["13/02/2024", "02/13/2024", "01/02/2024"])

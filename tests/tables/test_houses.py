@@ -81,3 +81,25 @@ def test_the_ames_houses() -> None:
     frame = pd.read_csv(AMES / "test.csv", keep_default_na=False, na_values=["NA"])
     pd.testing.assert_frame_equal(houses.table[needed], frame[needed], check_dtype=False)
     pd.testing.assert_frame_equal(type_houses(frame, schema, needed).table, houses.table)
+
+
+@pytest.mark.parametrize(
+    "sold", [("True", "False"), ("1", "0"), ("Y", "N"), ("ja", "nein"), ("x", "")]
+)
+@pytest.mark.parametrize("listed", [("Y", "N"), ("1", "0"), ("TRUE", "FALSE"), ("yes", "No")])
+def test_spellings_of_yes_and_no_match(sold, listed):
+    ingested = from_table(sales().assign(pool=sold * 40))
+    houses = type_houses(sales().assign(pool=listed * 40), ingested.schema, ["pool"])
+    pd.testing.assert_series_equal(houses.table["pool"], ingested.sales["pool"])
+    assert not houses.unreadable.any(axis=None)
+
+
+def test_north_is_not_no():
+    schema = from_table(sales().assign(faces=list("NSEW") * 20)).schema
+    assert type_houses(pd.DataFrame({"faces": ["0"]}), schema, ["faces"]).table["faces"][0] == "0"
+
+
+def test_ids_come_back_as_they_were_written(tmp_path):
+    ids = ["NA", "null", "-", "-A1", "007"]
+    rows = "".join(f"{name},Nord,900,1,98001\n" for name in [*ids, "'=A1"])
+    assert list(read(HEADER + rows, tmp_path).table["parcel"]) == [*ids, "=A1"]

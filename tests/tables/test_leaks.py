@@ -25,6 +25,19 @@ def noise(deviation: float) -> np.ndarray:
     return np.random.default_rng(2).lognormal(0, deviation, 400)
 
 
+def chance(share: float) -> np.ndarray:
+    return np.random.default_rng(5).random(400) < share
+
+
+def rates(*choices: float) -> np.ndarray:
+    return np.random.default_rng(6).choice(choices, 400)
+
+
+def exchange_rate(sold: pd.Series) -> np.ndarray:
+    walk = np.cumsum(np.random.default_rng(7).normal(0, 0.007, 900))
+    return 130 * np.exp(walk[(sold - sold.min()).dt.days])
+
+
 def leaks(ingested: Ingested) -> list[str]:
     return [c.name for c in ingested.schema.columns if c.reason.startswith("a leak")]
 
@@ -54,6 +67,16 @@ LEAKS: dict[str, Derivation] = {
     "thousands": lambda t: (t.price / 1_000).round(),
     "logarithm": lambda t: np.log(t.price).round(2),
     "stepped tax": lambda t: 0.02 * t.price + 0.03 * (t.price - 250_000).clip(lower=0),
+    "three rates": lambda t: (t.price * rates(0.02, 0.025, 0.03)).round(),
+    "three round rates": lambda t: t.price * rates(0.005, 0.01, 0.02),
+    "two rates and a flat fee": lambda t: (395 + t.price * rates(0.02, 0.03)).round(),
+    "a rate that is sometimes bargained": lambda t: (
+        t.price * 0.02 * np.where(chance(0.7), 1, noise(0.2))
+    ).round(),
+    "a blurred multiple": lambda t: (t.price * 0.03 * noise(0.001)).round(),
+    "another currency": lambda t: (t.price * exchange_rate(t.sold)).round(),
+    "a power of the area": lambda t: (t.price / t.a**0.7).round(1),
+    "a tax less an allowance": lambda t: (0.011 * t.price - 0.4 * t.a).round(),
     "bands": lambda t: pd.qcut(t.price, 4, labels=list("wxyz")),
 }
 
@@ -104,3 +127,54 @@ def test_the_user_may_insist() -> None:
     ingested = from_table(frame.assign(z=frame["price"] / frame["a"]), allow_leaks=["Z"])
     assert {"a", "z"} <= {predictor.name for predictor in ingested.schema.predictors}
     assert "allow_leaks" in column(ingested, "z").reason
+
+
+def parking(frame: pd.DataFrame, share: float) -> pd.DataFrame:
+    """A register that takes the parking space off both the price and the area."""
+    random = np.random.default_rng(4)
+    has = random.random(400) < share
+    space, cost = has * random.integers(200, 400, 400), has * random.integers(10, 30, 400) * 1_000
+    unit_price = (frame["price"] / frame["a"]).round(1)
+    whole = {"a": frame["a"] + space, "price": frame["price"] + cost}
+    return frame.assign(z=unit_price, space=space, cost=cost, **whole)
+
+
+@pytest.mark.parametrize("share", [0.4, 0.7, 1])
+def test_a_unit_price_net_of_parking(share):
+    assert leaks(from_table(parking(table(), share), date="sold")) == ["z"]
+
+
+def test_the_area_stays_though_it_is_the_one_that_was_rounded():
+    frame = table()
+    exact = frame["a"] * noise(0.01) * 0.0929
+    frame = frame.assign(a=exact.round(1), z=(frame["price"] / exact * 100).round())
+    assert leaks(from_table(frame.assign(price=frame["price"] * 100), date="sold")) == ["z"]
+
+
+def test_an_ignored_column_convicts_no_other():
+    frame = table()
+    frame = frame.assign(z=frame["price"] - frame["earlier"], y=frame["price"] / frame["a"])
+    assert leaks(from_table(frame, ignore=["y", "earlier"])) == []
+
+
+@pytest.mark.parametrize("rate", [185, 200])
+def test_a_builders_rate_does_not_make_the_area_a_leak(rate):
+    frame = table()
+    assert not leaks(
+        from_table(frame.assign(price=frame["price"].mask(chance(0.7), rate * frame["a"])))
+    )
+
+
+def test_an_estimate_or_an_asking_price_convicts_no_bystander():
+    frame = table().assign(days=np.where(chance(0.55), -1, np.arange(400) % 23))
+    estimate = (frame["price"] * noise(0.01)).round(-2)
+    assert leaks(from_table(frame.assign(z=estimate))) == []
+    asking = (frame["price"] * noise(0.05)).round(-3).mask(chance(0.45), frame["price"])
+    assert leaks(from_table(frame.assign(z=asking))) == []
+
+
+@pytest.mark.parametrize("scale", [0.012, 0.04, 130])
+def test_a_near_copy_is_pointed_out_at_any_scale(scale):
+    frame = table().drop(columns="earlier")
+    ingested = from_table(frame.assign(z=(frame["price"] * scale * noise(0.1)).round()))
+    assert [c.name for c in ingested.schema.columns if "near-copy" in c.reason] == ["z"]

@@ -47,6 +47,23 @@ def number_column(table, name, settings=None, money=True):
         ("04 TO 06", 5),
         ("61 years 06 months", 61.5),
         ('="0123"', 123),
+        ("Sold for $393,100", 393_100),
+        ("Offers over £1.2m*", 1_200_000),
+        ("Kaufpreis: 250.000,- €", 250_000),
+        ("vendu 1 250 000 €", 1_250_000),
+        ("Sold for 393100", 393_100),
+        ("$393,100 (cash) [2]", 393_100),
+        ("1.5 (million)", 1_500_000),
+        ("8070万円", 80_700_000),
+        ("1億130万円", 101_300_000),
+        ("2億円", 200_000_000),
+        ("1億2千万円", 120_000_000),
+        ("1.25亿", 125_000_000),
+        ("7억 9,550", 795_500_000),
+        ("7억 9,550만원", 795_500_000),
+        ("R$ 450 mil", 450_000),
+        ("12,5 млн ₽", 12_500_000),
+        ("67.13m2\uff0820.31坪\uff09\uff08壁芯\uff09", 67.13),
     ],
 )
 def test_spellings(text: str, number: float) -> None:
@@ -104,6 +121,14 @@ def test_an_unsettled_mark_is_refused_with_its_setting() -> None:
         number_column(table, "size")
     assert number_column(table, "size", FileSettings(decimal=","))[1] == 1_710
     assert number_column(table, "size", FileSettings(decimal="."))[1] == 1.71
+
+
+def test_the_setting_outranks_a_slip_but_not_a_column_that_cannot_follow_it():
+    point = FileSettings(decimal=".")
+    assert number_column(raw(size=["1.710", "910", "2,5"]), "size", point)[0] == 1.71
+    table = raw(size=["1,125", "2,5", "3,25", "4,75"])
+    assert number_column(table, "size", point)[0] == 1.125
+    assert "`decimal`" in table.notes[0]
 
 
 def test_one_slip_does_not_settle_a_column_against_its_file() -> None:

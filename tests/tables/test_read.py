@@ -1,8 +1,11 @@
 """However a file was saved, it gives the same sales, or a message that names the cause."""
 
+import bz2
 import csv
 import gzip
 import io
+import json
+import lzma
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
@@ -107,7 +110,7 @@ def test_encodings(
 def test_the_encoding_setting(tmp_path: Path) -> None:
     path = tmp_path / "sales.csv"
     path.write_bytes(CLEAN.replace("Süd", "Юг").encode("cp1251"))
-    assert "Windows-1252" in from_file(path).notes[0]
+    assert "set `encoding`" in from_file(path).notes[0]
     assert "Юг" in set(from_file(path, encoding="windows-1251").sales["town"])
     with pytest.raises(UserError, match="is not utf-8 text"):
         from_file(path, encoding="utf-8")
@@ -155,10 +158,11 @@ def test_rows_that_do_not_line_up_are_listed(tmp_path: Path) -> None:
     )
 
 
-def archive() -> bytes:
+def archive(*names: str, text: str | bytes = CLEAN) -> bytes:
     content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as packed:
-        packed.writestr("sales.csv", CLEAN)
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as packed:
+        for name in names:
+            packed.writestr(name, text)
     return content.getvalue()
 
 
@@ -166,6 +170,156 @@ def workbook() -> bytes:
     content = io.BytesIO()
     SALES.to_excel(content, index=False)
     return content.getvalue()
+
+
+def as_json(orient: str, **options: object) -> bytes:
+    return SALES.to_json(orient=orient, date_format="iso", **options).encode()
+
+
+CONTAINERS: dict[str, Callable[[], bytes]] = {
+    "records": lambda: as_json("records", indent=1),
+    "lines": lambda: as_json("records", lines=True),
+    "fenced": lambda: b"```json\n// Sales\n%s\n```" % as_json("records"),
+    "columns": lambda: as_json("columns"),
+    "index": lambda: as_json("index"),
+    "split": lambda: as_json("split"),
+    "table": lambda: as_json("table"),
+    "lists": lambda: json.dumps(SALES.astype({"sold": str}).to_dict("list")).encode(),
+    "wrapped": lambda: b'{"count": 80, "result": {"rows": %s}}' % as_json("records"),
+    "unix times": lambda: (
+        SALES.assign(sold=SALES["sold"].dt.as_unit("ms").astype(int)).to_json().encode()
+    ),
+    "zip": lambda: archive("export/sales.csv", "readme.txt", "__MACOSX/._sales.csv"),
+    "zipped workbook": lambda: archive("sales.xlsx", text=workbook()),
+    "bzip2": lambda: bz2.compress(CLEAN.encode()),
+    "xz": lambda: lzma.compress(CLEAN.encode()),
+}
+
+
+@pytest.mark.parametrize("kind", CONTAINERS)
+def test_containers(kind, expected, tmp_path):
+    (tmp_path / "sales").write_bytes(CONTAINERS[kind]())
+    assert_reads_as(tmp_path / "sales", expected)
+
+
+def test_a_features_centre_is_its_place(tmp_path):
+    square = [[10, 50], [10.5, 50], [11, 50], [12, 50], [12, 51], [10, 51], [10, 50]]
+    shapes = [
+        {"type": "Point", "coordinates": [-86.75, 36.125, 9]},
+        {"type": "MultiPolygon", "coordinates": [[square]]},
+        None,
+        {"type": "Polygon", "coordinates": [[[1]]]},
+    ]
+    row = {"parcel": 12345678901234567891, "rooms": {"beds": 3}}
+    features = [{"type": "Feature", "properties": row, "geometry": shape} for shape in shapes]
+    (tmp_path / "t").write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+    columns = read_table(tmp_path / "t").columns
+    assert {name: [cells.text(n) for n in range(4)] for name, cells in columns.items()} == {
+        "parcel": ["12345678901234567891"] * 4,
+        "longitude": ["-86.75", "11", "", ""],
+        "latitude": ["36.125", "50.5", "", ""],
+        "rooms.beds": ["3"] * 4,
+    }
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp949", "거래금액 법정동 역삼동 서초동"),
+        ("gbk", "总价 区域 朝阳区 海淀区"),
+        ("cp950", "總價 鄉鎮市區 大安區 信義區"),
+        ("cp932", "取引価格 市区町村 世田谷区 港区"),
+        ("cp1251", "цена район Центральный Южный"),
+        ("cp1250", "cena dzielnica Śródmieście Białołęka"),
+        ("cp1254", "fiyat ilçe Kadıköy Beşiktaş"),  # noqa: RUF001
+        ("cp1253", "τιμή περιοχή Αθήνα Θεσσαλονίκη"),
+        ("cp1252", "price town £ £"),
+        ("cp1252", "prix ville Besançon Orléans"),
+        ("cp1252", "m² town Århus Peña"),
+        ("utf-8", "price town € €"),
+    ],
+)
+@pytest.mark.parametrize("rows", [4, 200])
+def test_letters_survive(encoding, words, rows, tmp_path):
+    price, town, *towns = words.split()
+    lines = [f"{price},{town}\n", *(f"{n}500,{towns[n % 2]}\n" for n in range(rows))]
+    (tmp_path / "t.csv").write_bytes("".join(lines).encode(encoding))
+    assert set(read_table(tmp_path / "t.csv").columns[town].series()) == set(towns)
+
+
+def test_a_merged_cell_belongs_to_each_of_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    rows = [["town", "price"], ["Nord", 1], [None, 2], [None, 3], ["Süd", 4]]
+    for number, row in enumerate(rows, start=3):
+        for column, value in enumerate(row, start=2):
+            book.active.cell(number, column, value)
+    book.active.merge_cells("B4:B5")
+    book.save(tmp_path / "t.xlsx")
+    towns = read_table(tmp_path / "t.xlsx").columns["town"]
+    assert [towns.text(row) for row in range(4)] == ["Nord", "Nord", "", "Süd"]
+
+
+def test_merged_cells_of_an_opendocument_sheet(tmp_path):
+    def cell(text, more=""):
+        start = f'<table:table-cell office:value-type="string" {more}>'
+        return f"{start}<text:p>{text}</text:p></table:table-cell>"
+
+    merged = cell("Nord", 'table:number-rows-spanned="2"')
+    towns = [cell("town"), merged, "<table:covered-table-cell/>", cell("Süd")]
+    rows = "".join(
+        f"<table:table-row>{cell('x' * n + 'y')}{town}</table:table-row>"
+        for n, town in enumerate(towns)
+    )
+    urn = "urn:oasis:names:tc:opendocument:xmlns"
+    spaces = " ".join(f'xmlns:{name}="{urn}:{name}:1.0"' for name in ("office", "table", "text"))
+    sheet = f'<table:table table:name="S">{rows}</table:table>'
+    body = f"<office:body><office:spreadsheet>{sheet}</office:spreadsheet></office:body>"
+    with zipfile.ZipFile(tmp_path / "t.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr(
+            "content.xml", f"<office:document-content {spaces}>{body}</office:document-content>"
+        )
+    assert list(read_table(tmp_path / "t.ods").columns["town"].series()) == ["Nord", "Nord", "Süd"]
+
+
+@pytest.mark.parametrize("separator", "\t,")
+@pytest.mark.parametrize("later", ["plain", '12" walls', 'a "view"', 'ends"'])
+def test_a_stray_quote_joins_no_rows(separator, later, tmp_path):
+    remarks = ['"Rose cottage', "plain", later, '"Last']
+    rows = [f"{n}|{remark}|{n}000\n" for n, remark in enumerate(remarks, start=1)]
+    text = "".join(["id|remark|price\n", *rows[: 4 if separator == "\t" else 3]])
+    (tmp_path / "t").write_text(text.replace("|", separator))
+    found = list(read_table(tmp_path / "t").columns["remark"].series())
+    assert found == remarks[: text.count("\n") - 1]
+
+
+@pytest.mark.parametrize(
+    ("last", "is_data"),
+    [
+        ("Average,,1500,,", True),
+        ("Average,Nord,1500,3,250000", True),
+        ("Total loss,Nord,1500,3,25000", True),
+        ("Count,,1400,,90000", True),
+        (",Total,1500,,250000", True),
+        ("Total,,,,", False),
+        ("Total,,4500,9,750000", False),
+        ("Итого,,,,750000", False),
+        ("Nord,Total,4500,9,750000", False),
+        ("Mean,,1500,3,250000", False),
+    ],
+)
+def test_a_totals_row_is_told_from_a_house(last, is_data, tmp_path):
+    rows = ["Good,Nord,1000,2,150000", "Average,Süd,1500,3,250000", "Good,Süd,2000,4,350000"]
+    (tmp_path / "t").write_text("\n".join(["condition,town,area,beds,price", *rows, last, ""]))
+    assert len(read_table(tmp_path / "t")) == 3 + is_data
+
+
+@pytest.mark.parametrize("first", ["The Old Rectory Lane,,", "Mill House West,unknown,tbc"])
+def test_a_house_of_which_little_is_known_is_no_note(first, tmp_path):
+    rows = [f"Rose Cottage {town} Road,1000,3" for town in ("Bath", "York", "Ely", "Hull", "Rye")]
+    (tmp_path / "t").write_text("\n".join(["house,area,beds", first, *rows, ""]))
+    assert len(read_table(tmp_path / "t")) == 6
 
 
 REFUSED: dict[str, tuple[Callable[[], bytes], str]] = {
@@ -177,13 +331,17 @@ REFUSED: dict[str, tuple[Callable[[], bytes], str]] = {
     "binary": (lambda: np.random.default_rng(0).bytes(5_000), "binary"),
     "zeros": (lambda: bytes(5_000), "binary"),
     "web page": (lambda: b"<!DOCTYPE html><html>Not found</html>", "web page"),
-    "zip": (archive, "zip archive"),
+    "zip of two": (lambda: archive("a.csv", "b.csv"), r"2 tables \(a.csv, b.csv"),
+    "cut zip": (lambda: archive("a.csv")[:-40], "truncated"),
+    "cut JSON": (lambda: SALES.to_json(date_format="iso")[:-40].encode(), "JSON is truncated"),
+    "bad JSON line": (lambda: b'{"price": 1}\n{"price": 2}\n\n{price}\n', "line 4: the JSON"),
+    "JSON of no table": (lambda: b'[{"price": 1}, 2]', "not a table"),
     "cut text": (lambda: (CLEAN + "00000999,2020-0").encode(), "truncated"),
     "cut gzip": (lambda: gzip.compress(CLEAN.encode())[:-40], "truncated"),
     "cut parquet": (lambda: SALES.to_parquet()[:-40], "truncated"),
     "cut workbook": (lambda: workbook()[:-400], "truncated"),
     "open quote": (
-        lambda: f'{HEADER}\n1,2020-01-01,"Nord,9,1,9\n{BODY}'.encode(),
+        lambda: f'{HEADER}\n1,2020-01-01,"Nord, West,9,1,9\n{BODY}'.encode(),
         "line 2: a quote",
     ),
     "bare thousands": (

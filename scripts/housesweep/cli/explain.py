@@ -43,11 +43,11 @@ def run(args: argparse.Namespace) -> None:
 
 def _explain(args: argparse.Namespace) -> None:
     from housesweep.explain.evidence import gather_evidence
-    from housesweep.files import refuse_to_overwrite, write_text
+    from housesweep.files import check_output, write_text
     from housesweep.pricing.model import Model
     from housesweep.report.pages.evidence import evidence_sheet
 
-    refuse_to_overwrite(args.output, [args.model, args.houses])
+    check_output(args.output, [args.model, args.houses], (".html", ".htm"))
     model = Model.load(args.model)
     houses = model.read(args.houses, file_settings(args))
     if args.id is not None:

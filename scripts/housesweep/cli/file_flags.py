@@ -26,12 +26,13 @@ def add_file_flags(parser: argparse.ArgumentParser) -> None:
     order = group.add_mutually_exclusive_group()
     order.add_argument(
         "--day-first",
-        action=argparse.BooleanOptionalAction,
-        default=None,
-        help="whether 01/02/2024 is in February",
+        action="store_const",
+        const=True,
+        help="01/02/2024 is in February",
     )
     order.add_argument(
         "--month-first",
+        "--no-day-first",
         dest="day_first",
         action="store_const",
         const=False,

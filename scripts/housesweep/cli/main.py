@@ -13,6 +13,7 @@ import argparse
 import importlib
 import io
 import sys
+from typing import Any
 
 from housesweep import __version__
 from housesweep.errors import reported
@@ -20,9 +21,31 @@ from housesweep.errors import reported
 COMMANDS = ("init", "run", "predict", "explain", "ratios", "prune", "upgrade")
 
 
+class _Once(argparse.Action):
+    """Stores a flag's value. argparse's own action would drop the first of two in silence."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: object,
+        option_string: str | None = None,
+    ) -> None:
+        given = vars(namespace).setdefault("_given", {})
+        if given.setdefault(self.dest, values) != values:
+            parser.error(f"{option_string} takes one value, and was given twice. Choose one.")
+        setattr(namespace, self.dest, values)
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.register("action", None, _Once)
+
+
 def build_parser() -> argparse.ArgumentParser:
     plain = argparse.RawDescriptionHelpFormatter
-    parser = argparse.ArgumentParser("housesweep", description=__doc__, formatter_class=plain)
+    parser = _Parser("housesweep", description=__doc__, formatter_class=plain)
     parser.add_argument("--version", action="version", version=f"housesweep {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in COMMANDS:

@@ -38,18 +38,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from housesweep.config.data import Data
-    from housesweep.files import refuse_to_overwrite, write_csv
+    from housesweep.files import check_output, console, write_table
     from housesweep.report.ratio_text import ratio_text
     from housesweep.stats.ratio_study import ratio_study
     from housesweep.tables.estimates import read_estimates
 
     if args.output:
-        refuse_to_overwrite(args.output, [args.table])
+        check_output(args.output, [args.table, *map(Path, filter(None, [args.review]))])
     rules = {key: getattr(args, key) for key in (*ROLES, "review", "validate_sales")}
     settings = file_settings(args).model_dump()
     data = Data(path=str(args.table), target=args.price, **rules, **settings)
     roll = read_estimates(data, args.estimate, args.by)
     study = ratio_study(roll.price, roll.estimate, roll.group)
     if args.output:
-        write_csv(study, args.output)
-    print(*roll.notes, ratio_text(study), sep="\n")
+        write_table(study, args.output)
+    print(*roll.notes, ratio_text(study), sep="\n", file=console(args.output))

@@ -15,6 +15,7 @@ import sys
 from pathlib import Path
 
 from housesweep.errors import UserError
+from housesweep.files import check_writable
 from housesweep.plan.machine import usable_cores
 from housesweep.plan.paths import workflow_folder
 
@@ -38,11 +39,14 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _check_config_arguments(arguments: list[str]) -> None:
-    """Snakemake answers these two mistakes with a traceback."""
+    """Snakemake answers these mistakes with a traceback."""
     parser = argparse.ArgumentParser("housesweep run", add_help=False, allow_abbrev=False)
     parser.add_argument("--configfile", "--configfiles", nargs="+", type=Path, default=[])
     parser.add_argument("--config", "-C", nargs="*", default=[])
+    parser.add_argument("--directory", "-d", type=Path, default=Path())
     given, _ = parser.parse_known_args(arguments)
+    for folder in (".snakemake", "results"):
+        check_writable(given.directory / folder)
     if given.configfile:
         from housesweep.config.load import read_yaml
 

@@ -15,7 +15,7 @@ from housesweep.plan.paths import PACKAGE
 SHARED = ("*.py", "config/*.py", "steps/__main__.py", "steps/job.py")
 # Each folder's libraries, and the folders that it imports.
 FOLDERS: dict[str, tuple[str, tuple[str, ...]]] = {
-    "tables": ("charset-normalizer numpy pandas pyarrow pydantic python-calamine", ()),
+    "tables": ("chardet numpy pandas pyarrow pydantic python-calamine shapely", ()),
     "learning": ("scikit-learn scipy", ("tables",)),
     "learning/learners": ("lightgbm xgboost xgboost-cpu", ("learning",)),
     "stats": ("", ("learning",)),

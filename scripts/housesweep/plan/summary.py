@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from housesweep.config.studies import describe
+from housesweep.plausibility import too_good_to_be_true
 
 TOP_ROWS = 8
 LISTED_FAILURES = 10
@@ -38,6 +39,8 @@ def _top_rows(leaderboard: Path) -> list[str]:
             f"{mae:>12,.{0 if mae >= 1000 else 2}f} {float(row['rmsle']):>7.4f} {tied:>5}  "
             f"{model}, {row['recipe']}, {row['study']}"
         )
+    if top and (warning := too_good_to_be_true(float(top[0]["mdape"]))):
+        lines += ["", warning]
     return lines
 
 

@@ -10,6 +10,7 @@ import yaml
 from housesweep.config.data import Data
 from housesweep.config.schema import Validation
 from housesweep.files import write_text
+from housesweep.plausibility import too_good_to_be_true
 from housesweep.report.pages.claims import Claims
 from housesweep.report.pages.comparison import leaderboard_lines, study_summary, ties_by_model
 from housesweep.report.pages.markup import Picture, render
@@ -39,6 +40,7 @@ def run(job: Job) -> None:
         "report.html",
         findings=findings,
         lines=lines,
+        too_good=too_good_to_be_true(lines[0].row.scores["mdape"]),
         max_lines=MAX_TABLE_ROWS,
         ties=ties_by_model(lines),
         studies=[study_summary(findings, *study) for study in job.params.studies],

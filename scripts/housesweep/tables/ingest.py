@@ -11,7 +11,8 @@ from housesweep.errors import UserError
 from housesweep.tables.formats.cells import RawTable
 from housesweep.tables.formats.limits import MIN_SALES
 from housesweep.tables.inference.columns import resolve_names, schema_of, type_columns
-from housesweep.tables.inference.leaks import find_leaks, near_copies
+from housesweep.tables.inference.copies import near_copies
+from housesweep.tables.inference.leaks import find_leaks
 from housesweep.tables.parcels.buildings import other_area_name
 from housesweep.tables.parcels.join import Joined
 from housesweep.tables.records import Records

@@ -9,23 +9,38 @@ from housesweep.errors import UserError, nearest_choice
 UNNAMED = re.compile(r"(unnamed|Unnamed:) \d+|__index_level_\d+__")
 
 # Hints are matched against `words(name)`. A hint alone never decides: the values must agree.
+PROPERTY_ID = re.compile(
+    r"\b(pid|pin|apn|bbl|uprn|par ?id|tax ?key|folio)\b"
+    r"|\b(parcel|account|property|house|cadastr\w*) ?(id|no|nr|num|number|ref)\b(?<!house number)"
+    r"(?<!house no)(?<!house nr)(?<!house num)|^parcel(le|a)?$"
+)
 IDENTIFIER = re.compile(
-    r"\b(id|uuid|guid|key|pid|pin|pinx|apn|bbl|uprn|parid|taxkey|mls|folio|ref|identifier)\b"
-    r"|^(parcel|account|listing|record|row|serial|case|sale|property|document|transaction)"
-    r" ?(id|no|nr|num|number)$|^(no|nr|num|number|index|order|row|parcel|objectid|reference)$"
+    rf"{PROPERTY_ID.pattern}|\b(id|uuid|guid|key|mls|ref|identifier)\b"
+    r"|^(listing|record|row|serial|case|sale|document|transaction) ?(id|no|nr|num|number)$"
+    r"|^(no|nr|num|number|index|order|row|objectid|reference)$"
 )
 POSTCODE = re.compile(
     r"\b(zip ?(code|5)?|post(al)? ?code|postal|plz|postleitzahl|eircode|cep|pin ?code|postnummer)"
-    r"$"
+    r"$|kod pocztowy|郵便番号|우편번호|邮编"
 )
 AREA_CODE = re.compile(
-    r"^(nbhd|neighbou?rhood|district|borough|ward|(census )?tract|zone|region|county|municipality"
-    r"|town(ship)?|school district)( (no|nr|num|number))?$|\b(code|cd|fips)$"
+    r"^(nbhd|(neighbou?r)?hood|district|borough|ward|(census )?tract|zone|region|county"
+    r"|municipality|town(ship)?|school district|subdivision|precinct|bezirk|gemeinde|quartier"
+    r"|arrondissement|comm?une|barrio|bairro|distrito|wijk|район)( (no|nr|num|number))?$"
+    r"|\b(code|cd|fips)$|^(code|c[oó]digo|codice|kod|код)\b|(코드|コード|代码|代碼)$"
 )
-DATE = re.compile(r"date|datum|\b(fecha|data|dato|sold|time(stamp)?|month|period|dt|ym)\b|日")
+DATE = re.compile(
+    r"date|datum|\b(fecha|data|dato|sold|time(stamp)?|month|period|dt|ym|дата|tarih\w*)\b"
+    r"|日|年月|년월|일자|일$"
+)
 MONEY = re.compile(
-    r"price|preis|prix|precio|prezzo|pris|prijs|amount|cost|valu|\bval\b|assess|apprais|asking"
-    r"|estimate|\bavm\b"
+    r"price|preis|prix|precio|preço|prezzo|pris|prijs|amount|cost|val[uo]|\bval\b|valeur|wert\b"
+    r"|waarde|assess|apprais|asking|estimate|\b(avm|tax(es)?|fees?|cena|hinta|fiyat\w*)\b"
+    r"|commission|цена|стоимость|[價价価額额]|가격|금액|단가"
+)
+SIZE = re.compile(
+    r"[aá]rea|sq|\bsf\b|size|living|m2|acre|fl(ä|ae)che|surface|superf[ií]c|oppervlak|powierzchnia"
+    r"|metra[zż]|plocha|площад|面[積积]|면적"
 )
 
 

@@ -20,6 +20,10 @@ BLANKS = frozenset(
     ["", "-", "--", "–", "\u2014", "na", "n/a", "n.a.", "nan", "nat", "<na>", "null", "\\n"]
     + [f"#{error}" for error in ("n/a", "div/0!", "value!", "ref!", "name?", "num!", "null!")]
 )
+NO_ANSWER = (
+    r"(?i)^(none|-?inf|unknown|missing|not (available|known|applicable)"
+    r"|tb[acd]|k\.? ?a\.?|[?.x*]+)$"
+)
 PADDING = " \t\r\n\0\x1a\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
 # Put before a number that the file stored as a number, where no decimal mark is in doubt.
 STORED = "\ue000"
@@ -34,11 +38,15 @@ def matches(texts: Texts, pattern: str) -> Mask:
 
 @dataclass(frozen=True)
 class Cells:
-    """One column. `codes` holds each row's place in `texts`, or -1 for a blank."""
+    """One column. `codes` holds each row's place in `texts`, or -1 for a blank.
+
+    `unknown` has the blanks that were spelled out, such as NA, for ids to come back as written.
+    """
 
     codes: Integers
     texts: Texts
     stored: Mask
+    unknown: "Cells | None" = None
 
     @classmethod
     def from_texts(cls, column: Texts) -> "Cells":
@@ -46,14 +54,21 @@ class Cells:
             column = column.combine_chunks()
         raw = column.fill_null("").dictionary_encode()
         texts = pc.utf8_trim(raw.dictionary, PADDING)
-        if pc.any(pc.starts_with(texts, '="')).as_py():
-            # Exports write ="02134" so that a spreadsheet keeps the zero.
-            texts = pc.replace_substring_regex(texts, r'^="(.*)"$', r"\1")
+        # Exports write ="02134" to keep a zero in a spreadsheet, and '=A to keep a formula inert.
+        for start, guarded in (('="', r'^="(.*)"$'), ("'", r"^'([=@+-].*)$")):
+            if pc.any(pc.starts_with(texts, start)).as_py():
+                texts = pc.replace_substring_regex(texts, guarded, r"\1")
+
+        def only(chosen: Any) -> "Cells":
+            tidy = pc.if_else(chosen, texts, None).dictionary_encode()
+            codes = tidy.indices.fill_null(-1).to_numpy()[raw.indices.to_numpy()]
+            stored = pc.starts_with(tidy.dictionary, STORED).to_numpy(zero_copy_only=False)
+            return cls(codes, pc.utf8_ltrim(tidy.dictionary, STORED), stored)
+
         blank = pc.is_in(pc.ascii_lower(texts), pa.array(BLANKS, texts.type))
-        tidy = pc.if_else(blank, None, texts).dictionary_encode()
-        codes = tidy.indices.fill_null(-1).to_numpy()[raw.indices.to_numpy()]
-        stored = pc.starts_with(tidy.dictionary, STORED).to_numpy(zero_copy_only=False)
-        return cls(codes, pc.utf8_ltrim(tidy.dictionary, STORED), stored)
+        spelled = pc.and_(blank, pc.not_equal(texts, ""))
+        unknown = only(spelled) if pc.any(spelled).as_py() else None
+        return replace(only(pc.invert(blank)), unknown=unknown)
 
     @classmethod
     def from_typed(cls, column: Any) -> "Cells":
@@ -82,9 +97,13 @@ class Cells:
             digits = pa.array(np.where(whole, values, 0).astype(np.int64)).cast(pa.large_string())
             texts = pc.if_else(pa.array(whole), digits, texts)
         tidy = cls.from_texts(texts)
-        codes = np.append(tidy.codes, -1)[encoded.indices.fill_null(-1).to_numpy()]
         numeric = pa.types.is_floating(kind) or pa.types.is_decimal(kind)
-        return cls(codes, tidy.texts, np.full(len(tidy.texts), numeric))
+        rows = encoded.indices.fill_null(-1).to_numpy()
+        unknown = None
+        if tidy.unknown and not numeric:
+            unknown = replace(tidy.unknown, codes=np.append(tidy.unknown.codes, -1)[rows])
+        stored = np.full(len(tidy.texts), numeric)
+        return cls(np.append(tidy.codes, -1)[rows], tidy.texts, stored, unknown)
 
     @classmethod
     def from_values(cls, values: Any) -> "Cells":
@@ -122,7 +141,8 @@ class Cells:
         codes = self.codes[rows]
         used = np.bincount(codes + 1, minlength=len(self.texts) + 1)[1:] > 0
         renumbered = np.append(np.cumsum(used, dtype=np.int32) - 1, np.int32(-1))
-        return Cells(renumbered[codes], self.texts.filter(pa.array(used)), self.stored[used])
+        texts, unknown = self.texts.filter(pa.array(used)), self.unknown and self.unknown.take(rows)
+        return Cells(renumbered[codes], texts, self.stored[used], unknown)
 
     def text(self, row: int) -> str:
         return str(self.texts[int(self.codes[row])].as_py()) if self.codes[row] >= 0 else ""
@@ -130,6 +150,9 @@ class Cells:
     def series(self, spellings: Texts | None = None) -> "pd.Series[str]":
         texts = self.texts if spellings is None else spellings
         return pd.Series(texts.take(pa.array(self.codes, mask=~self.filled)), dtype="str")
+
+    def as_written(self) -> "pd.Series[str]":
+        return self.series().fillna(self.unknown.series()) if self.unknown else self.series()
 
 
 def spell(value: object) -> str:
@@ -155,6 +178,8 @@ class RawTable:
     notes: list[str] = field(default_factory=list)
     # Columns that a typed file stores as text, although it stores others as numbers.
     labels: frozenset[str] = frozenset()
+    # File settings that were left open and that change what is read, with the values chosen.
+    guessed: dict[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.broken)

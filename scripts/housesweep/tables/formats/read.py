@@ -1,9 +1,6 @@
 """Reading any supported file into untyped columns. The content decides the format, not the name."""
 
-import gzip
-import io
-import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,19 +8,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from housesweep.config.data import FileSettings
-from housesweep.errors import UserError, nearest_choice
+from housesweep.errors import UserError
+from housesweep.tables.formats.archives import PARQUET, WORKBOOKS, read_content
 from housesweep.tables.formats.cells import Cells, RawTable
 from housesweep.tables.formats.clutter import without_clutter
-from housesweep.tables.formats.delimited import read_delimited
 from housesweep.tables.formats.header import HEAD_ROWS, VALUE
 from housesweep.tables.formats.limits import check_bytes, check_shape
 from housesweep.tables.formats.sheets import read_workbook
+from housesweep.tables.formats.text import read_text
 from housesweep.tables.names import find_column, match_column, unique_names
-
-GZIP, PARQUET = b"\x1f\x8b", b"PAR1"
-WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-OTHER_ARCHIVES = (b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf", b"Rar!\x1a")
-BLOCK_BYTES = 1 << 24
 
 
 def read_table(
@@ -59,49 +52,12 @@ def require_columns(table: RawTable, names: Sequence[str]) -> list[str]:
 
 def _read(path: Path, settings: FileSettings, wanted: Sequence[str], rows: int | None) -> RawTable:
     source = str(path)
-    content = _content(path)
+    content = read_content(path)
     if content.startswith(PARQUET):
         return _read_parquet(source, content, rows)
-    if content.startswith(OTHER_ARCHIVES):
-        raise UserError(f"{source} is an archive other than gzip. Unpack it, and give the table.")
     if content.startswith(WORKBOOKS):
         return without_clutter(read_workbook(source, content, settings.sheet, wanted, rows))
-    return without_clutter(read_delimited(source, content, settings, wanted, rows))
-
-
-def _content(path: Path) -> bytes:
-    if path.is_dir():
-        raise UserError(f"{path} is a folder. Give the file that holds the table.")
-    if not path.exists():
-        beside = [file.name for file in path.parent.glob("*.*")]
-        hint = f" {nearest_choice(path.name, beside)}" if beside else ""
-        raise UserError(f"There is no file {path}.{hint}")
-    if not path.is_file():
-        raise UserError(f"{path} is not an ordinary file. Save the table to a file, and give that.")
-    check_bytes(str(path), path.stat().st_size)
-    with path.open("rb") as file:
-        zipped = file.read(len(GZIP)) == GZIP
-    try:
-        return _measured(str(path), lambda: gzip.open(path) if zipped else path.open("rb"))
-    except (EOFError, zlib.error, gzip.BadGzipFile):
-        raise UserError(f"{path} is a truncated or damaged gzip file. Get it again.") from None
-
-
-def _measured(source: str, reopen: Callable[[], io.BufferedIOBase]) -> bytes:
-    """The whole content, once a pass that keeps nothing has found it within the limits."""
-    size = lines = 0
-    with reopen() as file:
-        is_text = not file.read(4).startswith((PARQUET, *WORKBOOKS))
-        while block := file.read(BLOCK_BYTES):
-            size += len(block)
-            lines += is_text and block.count(b"\n")
-            check_bytes(source, size)
-            check_shape(source, lines - 1, 1)
-    with reopen() as file:
-        content = file.read()
-    if not content:
-        raise UserError(f"{source} is empty.")
-    return content
+    return read_text(source, content, settings, wanted, rows)
 
 
 def _read_parquet(source: str, content: bytes, rows: int | None) -> RawTable:

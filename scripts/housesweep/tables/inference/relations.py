@@ -8,13 +8,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from housesweep.arrays import Floats
+from housesweep.arrays import Floats, Integers
 
 MOST = 0.5
 LEAST_ROWS = 12
 # Relative differences that count as none, beyond what a column's rounding explains.
 EXACT, CLOSE = 0.0003, 0.002
-COARSEST = 0.03
+# The usual size of a home lies between these, in any unit.
+SIZES = (10, 10_000)
+LEAST_RATE, MOST_RATES = 20, 120
+FINE, COARSEST = 0.005, 0.03
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,31 @@ def steady_share(differences: Floats, slack: Floats | float) -> float:
         return 0.0
     offsets = np.abs(differences - np.median(differences[known]))
     return float((offsets <= slack)[known].mean())
+
+
+def peak_share(differences: Floats, slack: Floats) -> float:
+    """The same at the commonest difference, which need not be the middle one."""
+    known = ~np.isnan(differences)
+    return float(within(differences[known], slack[known]).max(initial=0) / max(known.sum(), 1))
+
+
+def within(values: Floats, reach: Floats) -> Integers:
+    """How many of the values lie within each one's reach."""
+    ordered = np.sort(values)
+    return np.searchsorted(ordered, values + reach) - np.searchsorted(ordered, values - reach)
+
+
+def spikes(differences: Floats, slack: Floats) -> Floats:
+    """For each row, the share of rows that have its very difference, where few come near it.
+
+    Nothing in a market makes such a spike: there, near misses are as common as hits.
+    """
+    usable = ~np.isnan(differences) & (slack < FINE)
+    if usable.sum() < 2 * LEAST_ROWS:
+        return np.zeros(1)
+    values, reach = differences[usable], slack[usable] + np.median(slack[usable]) + 1e-9
+    hits, near = within(values, reach), within(values, 4 * reach)
+    return np.where((hits >= 3) & (hits >= 0.7 * near), hits / np.isfinite(differences).sum(), 0)
 
 
 def rounding_fit(differences: Floats, slack: Floats) -> float:
@@ -92,31 +120,23 @@ def is_in_price_order(codes: Floats, price: Floats, ordered: bool) -> bool:
     return bool(changes < 1.5 * len(counts) and changes_by_chance > 5 * changes)
 
 
-def has_few_ratios(column: Logged, price: Floats) -> bool:
-    """The price times an index that is not in the file: the ratio repeats to the last digit."""
-    ratios = column.logs - np.log(price)
-    usable = ~np.isnan(ratios) & (column.slack < 1e-4)
-    if usable.sum() < 4 * LEAST_ROWS:
+def is_priced_by_rate(values: Floats, price: Floats) -> bool:
+    """Whether the price was computed from the column, as a builder's is from the floor area."""
+    size, price = values[values > 0], price[values > 0]
+    rates = np.round(price / size)
+    whole = np.abs(price - rates * size) <= rounding_step(price) / 2 + 1e-6
+    whole &= (rates >= LEAST_RATE) & (size <= SIZES[1])
+    if whole.mean() <= MOST or len(np.unique(rates[whole])) > MOST_RATES:
         return False
-    order = np.argsort(ratios[usable])
-    gaps, slack = np.diff(ratios[usable][order]), column.slack[usable][order][1:] + 1e-9
-    tied = gaps <= 2 * slack
-    # By chance, gaps just too wide to be ties would be about as common as ties.
-    nearly = ~tied & (gaps <= 6 * slack)
-    return bool(tied.mean() > 0.6 and nearly.sum() < 0.25 * (~tied).sum())
-
-
-def is_steady_along(column: Logged, price: Floats, order: Floats) -> bool:
-    """The price times something that changes only with time, or from group to group."""
-    ratios = column.logs - np.log(price)
-    known = ~np.isnan(ratios) & ~np.isnan(order)
-    if known.sum() < 2 * LEAST_ROWS:
+    # A fee of 0.5% is a rate of 200 too, so only the other sales can tell which came first.
+    percent = size / price / 10 ** np.floor(np.log10(size / price) - 1)
+    others = np.abs(percent - np.round(percent)) > percent * (rounding_step(size) / size / 2 + 1e-6)
+    if others.sum() < max(LEAST_ROWS, 0.1 * len(size)):
         return False
-    along = np.argsort(order[known], kind="stable")
-    ratios, slack = ratios[known][along], 2 * column.slack[known][along] + EXACT
-    neighbours = np.mean(np.abs(np.diff(ratios)) <= slack[1:])
-    strangers = np.mean(np.abs(ratios - np.roll(ratios, len(ratios) // 2)) <= slack)
-    return bool(neighbours > MOST and neighbours > 3 * strangers)
+    exact = np.abs(price - rates * size) < 1e-6
+    # A fee rises in step with the price. A size rises more slowly, since much else sets the price.
+    fit, variances = np.polyfit(np.log(price[others]), np.log(size[others]), 1, cov=True)
+    return bool(exact[others].mean() > MOST or fit[0] + 2 * np.sqrt(variances[0, 0]) < 1)
 
 
 def divides_price(column: Logged, price: Floats) -> bool:

@@ -1,4 +1,7 @@
-"""Settling what a cell alone leaves open: by its column, then the settings, then its file."""
+"""Settling what a cell alone leaves open: by the settings, then its column, then its file.
+
+A setting gives way only in a column of which much cannot be read that way, and a note says so.
+"""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -10,7 +13,7 @@ from housesweep.config.data import FileSettings
 from housesweep.errors import UserError
 from housesweep.tables.formats.cells import RawTable, matches
 from housesweep.tables.values.dates import Dates
-from housesweep.tables.values.numbers import Numbers
+from housesweep.tables.values.numbers import OTHER_MARK, Numbers
 
 Verdict = TypeVar("Verdict")
 
@@ -41,10 +44,20 @@ class Conventions:
         samples = (Dates.parse(n, cells.sample, False) for n, cells in self.table.columns.items())
         return _unanimous(d.day_first for d in samples if d.cells.share(d.readable) > 0.8)
 
+    def _note_exception(self, name: str, setting: str) -> None:
+        note = f"Much of '{name}' cannot be read as `{setting}` says, so it was read the other way."
+        if note not in self.table.notes:
+            self.table.notes.append(note)
+
     def mark(self, numbers: Numbers) -> str | None:
         """The column's decimal mark, if anything shows it."""
-        if settled := numbers.sure_mark or self.settings.decimal:
-            return settled
+        given = self.settings.decimal
+        if given and not numbers.rules_out(given):
+            return given
+        if given and numbers.ambiguous.any():
+            self._note_exception(numbers.name, "decimal")
+        if given or numbers.sure_mark:
+            return OTHER_MARK[given] if given else numbers.sure_mark
         if not numbers.ambiguous.any():
             return None
         marks = [numbers.mark, *self._file_marks]
@@ -69,9 +82,13 @@ class Conventions:
 
     def day_first(self, dates: Dates, otherwise: bool | None = None) -> bool | None:
         """The column's date order. None means that no cell depends on it."""
-        for order in (dates.day_first, self.settings.day_first):
-            if order is not None:
-                return order
+        given, shown = self.settings.day_first, dates.day_first
+        if given is not None:
+            if shown in (None, given) or not dates.rules_out(given):
+                return given
+            self._note_exception(dates.name, "day_first")
+        if shown is not None:
+            return shown
         how = "Set `day_first` to true or false (--day-first, --month-first)."
         if dates.only(True).any() and dates.only(False).any():
             one, other = (self.table.where(dates.name, dates.only(o)) for o in (True, False))

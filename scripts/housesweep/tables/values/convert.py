@@ -10,7 +10,7 @@ import pyarrow as pa
 from housesweep.arrays import Floats, Mask
 from housesweep.tables import names
 from housesweep.tables.schema import Column, Schema
-from housesweep.tables.values.categories import spellings
+from housesweep.tables.values.categories import answer, spellings
 from housesweep.tables.values.conventions import Conventions
 from housesweep.tables.values.dates import Dates
 from housesweep.tables.values.numbers import OTHER_MARK, Numbers
@@ -36,6 +36,9 @@ def convert(column: Column, name: str, conventions: Conventions, replay: bool) -
         numbers = Numbers.parse(name, cells, money)
         if replay:
             per_text = _replayed(numbers, column, conventions)
+            if column.span == (1, 1):  # The sales wrote yes and no as 1 and 0.
+                said = np.array([answer(text) for text in cells.texts.to_pylist()], dtype=float)
+                per_text = np.where(np.isnan(per_text), said, per_text)
         else:
             mark = conventions.required_mark(numbers)
             unit = numbers.usual_unit(any_word=bool(column.reason) or column.role == "target")
@@ -53,10 +56,10 @@ def convert(column: Column, name: str, conventions: Conventions, replay: bool) -
     elif column.type == "category" and column.role != "id":
         spelled = spellings(cells, column.levels)
         values = cells.series(pa.array(spelled, pa.large_string()))
-        learned = {"levels": sorted(set(spelled))}
+        learned = {"levels": sorted({level for level in spelled if level is not None})}
     else:
-        values = cells.series()
-    unreadable = cells.filled & values.isna().to_numpy()
+        values = cells.as_written() if replay and column.role == "id" else cells.series()
+    unreadable = cells.filled & values.isna().to_numpy() & (column.type != "category")
     return Converted(column if replay else column.model_copy(update=learned), values, unreadable)
 
 

@@ -43,7 +43,8 @@ TIME_OF_DAY = (
     r"\s*(Z|[A-Z]{3,4})?\s*([+-]\d\d(:?\d\d)?)?$"
 )
 FILLER = re.compile(
-    r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b|(?<=\d)(st|nd|rd|th|er)\b|\b(of|de)\b|[年月日]"
+    r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b|(?<=\d)(st|nd|rd|th|er)\b|\b(of|de)\b"
+    r"|[年月日년월일]|(?<=\d) ?[\u0433r]\.?$"
 )
 YEARS = range(1600, 2200)
 # Two-digit years follow POSIX, so that nothing depends on today's date.
@@ -163,10 +164,18 @@ class Dates:
     @property
     def day_first(self) -> bool | None:
         """The order that the column's cells show, a few slips aside."""
+        ambiguous = self.cells.count(self.ambiguous)
+        slips = ambiguous / 20 + (ambiguous >= 10)
         for order in (True, False):
-            if self.cells.count(self.only(order)) > 20 * self.cells.count(self.only(not order)):
+            against = self.cells.count(self.only(not order))
+            if self.cells.count(self.only(order)) > max(20 * against, slips):
                 return order
         return None
+
+    def rules_out(self, day_first: bool) -> bool:
+        """Whether too many cells for slips are no dates in that order."""
+        against = self.only(not day_first)
+        return bool(against.sum() > 2 and self.cells.share(against) > 0.25)
 
     @property
     def hinted_day_first(self) -> bool | None:

@@ -87,6 +87,16 @@ class Numbers:
         point, comma = self.readings["."], self.readings[","]
         return np.asarray(~np.isnan(point) & ~np.isnan(comma) & (point != comma))
 
+    def _only(self, mark: str) -> int:
+        """How many cells are numbers under this decimal mark alone."""
+        readings = self.readings[mark], self.readings[OTHER_MARK[mark]]
+        return self.cells.count(~np.isnan(readings[0]) & np.isnan(readings[1]))
+
+    def rules_out(self, mark: str) -> bool:
+        """Whether too many cells for slips are no numbers under the mark, as 47.51 and 47.5123."""
+        against = self._only(OTHER_MARK[mark])
+        return against > max(4 * self._only(mark), self.cells.count(self.ambiguous) / 10, 2)
+
     @cached_property
     def votes(self) -> Counter[str]:
         """How many cells speak for each decimal mark."""
@@ -96,8 +106,7 @@ class Numbers:
             money[positions] = is_currency(unit)
         votes: Counter[str] = Counter()
         for mark, other in OTHER_MARK.items():
-            only = ~np.isnan(self.readings[mark]) & np.isnan(self.readings[other])
-            votes[mark] = cells.count(only)
+            votes[mark] = self._only(mark)
             if self.ambiguous.any():
                 grouped = self.ambiguous & matches(self.digits, f"[{other}]")
                 # Money has no third decimal.
