@@ -6,6 +6,7 @@ from scipy.optimize import approx_fprime
 
 from housesweep.pricing.features import ridge
 from housesweep.pricing.features.kriging import TAIL, Kriging
+from housesweep.pricing.features.neighbourhood import Line, Sites
 from housesweep.pricing.members import network
 
 
@@ -30,19 +31,27 @@ def test_the_networks_gradient_is_that_of_the_huber_loss(seed, monkeypatch):
 def test_the_kernels_gradient_is_that_of_students_likelihood(seed):
     random = np.random.default_rng(seed)
     covariates, residuals = random.normal(size=(60, 3)), random.standard_t(4, 60)
-    start = random.normal(-0.5, 0.4, 2 * 3 + 3)
+    start, along = random.normal(-0.5, 0.4, 2 * 3 + 3 + 2), random.integers(0, 25, 60) / 4
+    sales = Sites(covariates, [along], sales=np.arange(60))
 
     def kriging(at):
-        scales, sizes = at[:6].reshape(2, 3), at[6:]
-        return Kriging(covariates=covariates, search=np.ones(3), log_scales=scales, log_sizes=sizes)
+        line = Line(positions=along, search=np.ones(2), neighbours=5, tuned=at[9:])
+        return Kriging(
+            covariates=covariates,
+            search=np.ones(3),
+            log_scales=at[:6].reshape(2, 3),
+            log_sizes=at[6:9],
+            lines=[line],
+        )
 
     def loss(at):
-        near, variance = kriging(at).neighbours(covariates, own=True)
+        near, variance = kriging(at).neighbours(sales)
         surprise = (residuals - near.mean(residuals)) ** 2 / variance
         return np.mean(np.log(variance) / 2 + (TAIL + 1) / 2 * np.log1p(surprise / TAIL))
 
-    rows = kriging(start).neighbours(covariates, own=True)[0].rows
-    gradient = kriging(start)._gradient(covariates, rows, residuals, residuals[rows])
+    model = kriging(start)
+    rows = model.neighbours(sales)[0].rows
+    gradient = model._gradient(model._kernels(sales, rows), residuals, residuals[rows])
     # Central differences with a wide step, since the kernels are in single precision.
     steps = 0.01 * np.eye(len(start))
     measured = [(loss(start + step) - loss(start - step)) / 0.02 for step in steps]

@@ -118,7 +118,9 @@ def test_ranges_cover_easy_and_hard_houses_alike():
     zeros = np.zeros(len(hard))
     appraisal = Appraisal(random.normal(12, 0.3, len(hard)), hard[:, None] * 1.0, zeros, zeros)
     residuals = random.standard_t(5, len(hard)) * np.where(hard, 0.2, 0.05)
-    truth = pd.DataFrame({"fold": 1, "price": np.exp(appraisal.logs + residuals)})
+    truth = pd.DataFrame(
+        {"fold": 1, "sale": range(len(hard)), "price": np.exp(appraisal.logs + residuals)}
+    )
     intervals = Intervals.fit(appraisal.take(np.arange(20_000)), truth[:20_000])
     covered = (np.abs(residuals) <= intervals.half_widths(appraisal))[20_000:]
     for group in (hard[20_000:], ~hard[20_000:]):

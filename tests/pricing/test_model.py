@@ -20,7 +20,7 @@ def width(priced):
 
 def test_prices_are_near_the_noise_and_ranges_cover(model, houses):
     priced = model.price(houses)
-    assert list(priced) == ["row", "id", *PRICES, "flags"]
+    assert list(priced) == ["row", "id", *PRICES, "flags", "valuation_date", "own_sale"]
     assert priced["id"].tolist() == houses["id"].tolist()
     assert np.log(priced["price"] / houses["price"]).std() < 0.08
     assert 0.85 < houses["price"].between(priced["low"], priced["high"]).mean() < 0.97

@@ -32,7 +32,7 @@ def zipped(entries, path, **changes):
 def test_the_file_holds_only_json_arrays_parquet_and_trees(entries):
     for name, content in entries.items():
         if name.endswith(".npy"):
-            assert np.load(io.BytesIO(content), allow_pickle=False).dtype.kind in "bif"
+            assert np.load(io.BytesIO(content), allow_pickle=False).dtype.kind in "bifS"
         else:
             assert content.startswith((b"{", b"PAR1", b"tree\n")), name
 
@@ -64,6 +64,19 @@ def test_a_damaged_file_gets_a_message(priced_project, tmp_path, damage):
     (tmp_path / "model.zip").write_bytes(content[damage])
     with pytest.raises(UserError, match="damaged"):
         Model.load(tmp_path / "model.zip")
+
+
+@pytest.mark.parametrize("released", [False, True])
+@pytest.mark.parametrize("ending", ["/text", "checked_sales", "residuals.npy"])
+def test_a_damaged_entry_in_a_sound_zip_gets_a_message(entries, tmp_path, ending, released):
+    if released:
+        with zipfile.ZipFile(RELEASED / "format-1.zip") as archive:
+            entries = {name: archive.read(name) for name in archive.namelist()}
+    for name in entries:
+        if name.endswith(ending):
+            entries[name] = entries[name][:20]
+    with pytest.raises(UserError, match="damaged"):
+        Model.load(zipped(entries, tmp_path / "model.zip"))
 
 
 def test_a_newer_file_asks_for_an_upgrade(entries, tmp_path):

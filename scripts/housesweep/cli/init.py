@@ -1,8 +1,8 @@
 """Start a project in this folder from files of sales.
 
 Reads a CSV, TSV, Excel, parquet or gzip file as it is, prints what it read and
-guessed, and writes config.yaml and a Snakefile. The id, date, deed and coordinate
-columns are proposed where they are plain. Column names match in any letter case.
+guessed, and writes config.yaml and a Snakefile. The id, date, deed, address and
+coordinates are proposed where they are plain. Column names match in any letter case.
 
   housesweep init sales.xlsx --target "Sale Price" --houses for_sale.csv
   housesweep init deeds_*.csv --target Amount --parcels roll.csv

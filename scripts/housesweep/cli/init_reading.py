@@ -10,6 +10,7 @@ from housesweep.errors import UserError
 from housesweep.tables import names
 from housesweep.tables.formats.read import read_head
 from housesweep.tables.houses import MissingColumnsError, read_houses
+from housesweep.tables.inference.address import propose_address
 from housesweep.tables.inference.columns import ROLES
 from housesweep.tables.inference.deeds import DEED
 from housesweep.tables.inference.proposals import marked_sales, with_roles
@@ -37,6 +38,7 @@ class Project:
 def read_project(given: Data, houses_path: str | None) -> Project:
     table, data = read_sales(given)
     data = with_roles(table, data)
+    data = data.model_copy(update={"address": propose_address(table, data)})
     guessed = {key for key in ROLES if getattr(data, key) != getattr(given, key) is None}
     notes: list[str] = []
     if houses_path is not None and data.parcels is None:

@@ -35,6 +35,8 @@ def summary(project: Project) -> str:
         if (name := getattr(data, key)) is not None:
             source = " (guessed)" if key in project.guessed else ""
             lines.append(_entry(key, f"{name}{source}{_extent(key, name, ingested)}"))
+    if data.address:
+        lines.append(_entry("address", _listed(data.address)))
     for kind, label in FEATURE_LABELS.items():
         names = [c.name for c in columns if c.role == "feature" and c.type == kind]
         if names:

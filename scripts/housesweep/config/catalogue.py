@@ -46,14 +46,25 @@ class MemberEntry:
     home: str
     # CPU seconds for a million cells of one split.
     cost: float
+    description: str
 
 
 MEMBERS = {
-    "kriged_linear": MemberEntry("linear.KrigedLinear", 0.5),
-    "kernel": MemberEntry("kernel.Kernel", 10),
-    "kriged_trees": MemberEntry("trees.KrigedTrees", 15),
-    "neighbour_trees": MemberEntry("trees.NeighbourTrees", 12),
-    "network": MemberEntry("network.Network", 12),
+    "kriged_linear": MemberEntry(
+        "linear.KrigedLinear", 0.5, "A sum of each column's effect, corrected by nearby sales."
+    ),
+    "kernel": MemberEntry(
+        "kernel.Kernel", 10, "Kernel regression: a smooth average over the most similar sales."
+    ),
+    "kriged_trees": MemberEntry(
+        "trees.KrigedTrees", 15, "Boosted trees on the house itself, corrected by nearby sales."
+    ),
+    "neighbour_trees": MemberEntry(
+        "trees.NeighbourTrees", 12, "Boosted trees that also read what nearby sales fetched."
+    ),
+    "network": MemberEntry(
+        "network.Network", 12, "Small neural networks, corrected by nearby sales."
+    ),
 }
 # The name of the blend's study and recipe, and of its own row.
 PRICING, BLEND = "pricing", "blend"

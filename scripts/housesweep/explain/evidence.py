@@ -53,7 +53,7 @@ def gather_evidence(model: Model, houses: Houses, position: int, as_of: Day = No
     dates = model.valuation_dates(one.table, as_of)
     house = one.table.assign(**{schema.date: dates}) if schema.date else one.table
 
-    factors = factors_of(schema)
+    factors = factors_of(schema, model.place_columns)
     background = _spread_by_price(sales, schema.target, BUDGET // (2 * len(factors)))
     shares = shapley(model.estimate, house, background, factors)
     leverage = dict(zip(factors, shares.leverage.tolist(), strict=True))

@@ -1,5 +1,6 @@
 """The parts into which a price is explained: each column, the location and the market date."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -17,9 +18,9 @@ class Factor:
     columns: tuple[str, ...]
 
 
-def factors_of(schema: Schema) -> list[Factor]:
+def factors_of(schema: Schema, sites: Iterable[str] = ()) -> list[Factor]:
     """Coordinates move together: one house's latitude with another's longitude is nowhere."""
-    place = schema.coordinates or ()
+    place = tuple(dict.fromkeys([*(schema.coordinates or ()), *sites]))
     factors = [Factor("Location", "location", place)] if place else []
     if schema.date:
         factors.append(Factor("Market date", "date", (schema.date,)))

@@ -15,6 +15,8 @@ from housesweep.pricing.numerics import robust_spread
 # The prior counts for as much as this many held-out sales.
 PRIOR_SALES = 400
 PARTS = 5
+# Before a measure's name: the part of it that all the members share, which counts once.
+SHARED = "shared_"
 
 
 def blend_weights(members: list[str], residuals: Array, sales: int) -> Array:
@@ -64,7 +66,8 @@ def blend_fits(fits: dict[str, FitFile], folds: Folds, prices: pd.Series) -> Fit
         weights[blended] = blend_weights(members, residuals[weighed], sales)
     # Repeats price the same sales again, which is no further evidence.
     final = blend_weights(members, residuals[~held_out["sale"].duplicated()], sales)
-    earlier = held_out["fold"] < held_out["fold"].max()
+    # Shuffled folds were trained on the last fold's prices, so there it keeps the prior.
+    earlier = (held_out["fold"] < held_out["fold"].max()) & folds.by_time
     last_fold = blend_weights(members, residuals[earlier], sales)
     spec = {
         "weights": dict(zip(members, final.tolist(), strict=True)),
@@ -78,6 +81,8 @@ def blend_fits(fits: dict[str, FitFile], folds: Folds, prices: pd.Series) -> Fit
 def _measures(members: tuple[dict[str, float], ...], weights: Array) -> dict[str, float]:
     """Seconds and counts add up; training scores are the members' weighted mean."""
     table = pd.DataFrame(members)
+    for shared in table.filter(regex=f"^{SHARED}").columns:
+        table.loc[1:, shared.removeprefix(SHARED)] -= table.pop(shared)[1:]
     return {
         str(name): float(values @ weights if str(name).startswith("train_") else values.sum())
         for name, values in table.items()

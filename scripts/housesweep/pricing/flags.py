@@ -1,6 +1,7 @@
 """Why a price deserves a look. A cell of `flags` reads `kind: column, column; kind`."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -31,11 +32,22 @@ MARGIN = 0.03
 Finding = tuple[str, str | None, Array]
 
 
-def flag_sentences(flags: str) -> list[str]:
-    """A cell of `flags` in plain words, a sentence for each kind."""
+def flag_sentences(flags: str, values: Mapping[str, str] | None = None) -> list[str]:
+    """A cell of `flags` in plain words, a sentence for each kind.
+
+    `values` has the house's cells as text, by column, to show beside the columns' names.
+    """
+    shown = {name: f"{name} ({text})" for name, text in (values or {}).items() if text}
+    # A column's name may hold a comma, so the longest is tried first.
+    names = "|".join(map(re.escape, sorted(shown, key=len, reverse=True)))
+
+    def with_values(columns: str) -> str:
+        listed = rf"(?:^|(?<=, ))(?:{names})(?=, |$)"
+        return re.sub(listed, lambda name: shown[name[0]], columns) if shown else columns
+
     parts = (flag.partition(": ") for flag in flags.split("; ") if flag)
     return [
-        f"{columns}: {FLAG_TEXTS[kind]}" if columns else FLAG_TEXTS[kind]
+        f"{with_values(columns)}: {FLAG_TEXTS[kind]}" if columns else FLAG_TEXTS[kind]
         for kind, _, columns in parts
         if kind in FLAG_TEXTS
     ]
@@ -50,11 +62,19 @@ def flag_houses(
         for name, cells in unreadable.items()
         if name in houses
     ]
+    # A house number or a unit that no sale had is no surprise.
+    streets = encoder.streets
+    houses = streets.transform(houses) if streets else houses
+    unflagged = (
+        {streets.name(part) for part in streets.parts if part != "street"} if streets else ()
+    )
     usable = np.full(len(houses), not encoder.columns and not encoder.map)
     for column, often_blank in zip(encoder.columns, encoder.often_blank, strict=True):
         cells = houses[column.name]
         known = ~np.isnan(column.transform(cells))
         usable |= known
+        if column.name in unflagged:
+            continue
         findings += _surprises(column, cells, known)
         if not often_blank:
             findings.append(_blanks(houses, unreadable, column.name))

@@ -7,12 +7,23 @@ import numpy as np
 import pandas as pd
 
 from housesweep.arrays import Array, evenly
-from housesweep.pricing.numerics import LEAST_SPREAD, Scaler
+from housesweep.pricing.numerics import (
+    LEAST_SPREAD,
+    WILD_SPREADS,
+    Scaler,
+    is_wild,
+    robust_spread,
+    winsorise,
+)
 from housesweep.pricing.state import State
 
 COVERAGE = 0.9
 # In log price, squared, a month: what markets drift by where validation cannot measure it.
 USUAL_DRIFT = 0.01**2
+# A month counts for at most this many times the middle month's drift.
+WILD_DRIFT = 8
+# In log price: no range reaches beyond a twentieth of the estimate, or twenty times it.
+WIDEST = 3.0
 PENALTY = 30
 LEAST_SALES_IN_MONTH = 30
 PARTS = 5
@@ -31,6 +42,14 @@ class Appraisal:
     def take(self, rows: Array) -> "Appraisal":
         return Appraisal(**{name: values[rows] for name, values in vars(self).items()})
 
+    def averaged(self, houses: int) -> "Appraisal":
+        """From several guesses at each house in turn. Their spread is part of its variance."""
+        by_house = {n: v.reshape(houses, -1, *v.shape[1:]) for n, v in vars(self).items()}
+        mean = Appraisal(**{name: values.mean(axis=1) for name, values in by_house.items()})
+        guesses = by_house["logs"].shape[1]
+        mean.guess_variance += by_house["logs"].var(axis=1) * (guesses + 1) / max(guesses - 1, 1)
+        return mean
+
     @classmethod
     def join(cls, parts: list[Self]) -> Self:
         return cls(
@@ -43,42 +62,48 @@ class Intervals(State):
     coefficients: Array
     drift: float
     factor: float = 1
+    widest: float | None = WIDEST
 
     @classmethod
-    def fit(cls, held_out: Appraisal, truth: pd.DataFrame) -> Self:
-        """`truth` has the `fold` and the `price` of each held-out sale."""
-        rows = evenly(len(truth), MOST_SALES)
-        held_out, folds = held_out.take(rows), truth["fold"].to_numpy(np.int64)[rows]
-        residuals = np.log(truth["price"].to_numpy()[rows]) - held_out.logs
-        shifts, drift = _market_residuals(residuals, held_out.months_ahead, folds)
-        scaler = Scaler.fit(_signs(held_out))
-        coefficients = _fit_sizes(_design(scaler, held_out), np.abs(residuals - shifts))
-        intervals = cls(scaler=scaler, coefficients=coefficients, drift=drift)
-        scores = np.sort(np.abs(residuals) / intervals.half_widths(held_out))
-        rank = int(np.ceil((len(scores) + 1) * COVERAGE))
+    def fit(cls, held_out: Appraisal, truth: pd.DataFrame) -> "Intervals":
+        """`truth` has the `fold`, the `sale` and the `price` of each held-out sale."""
+        residuals = np.log(truth["price"].to_numpy()) - held_out.logs
+        # Wild prices that are all the same are one event: a deed's total, or a placeholder.
+        wild = is_wild(residuals)
+        rows = np.flatnonzero(~(wild & truth["price"].where(wild).duplicated()))
+        rows = rows[evenly(len(rows), MOST_SALES)]
+        held_out, truth, residuals = held_out.take(rows), truth.iloc[rows], residuals[rows]
+        shifts, drift = _market_residuals(residuals, held_out.months_ahead, truth)
+        sales, scaler = pd.factorize(truth["sale"])[0], Scaler.fit(_signs(held_out))
+        design, distinct = _design(scaler, held_out), sales.max() + 1
+        sizes = np.abs(winsorise(residuals - shifts, WILD_SPREADS))
+        # Repeats price the same sales again, which is no further evidence.
+        penalty = PENALTY * len(sales) / distinct
+
+        def fitted(on: Array | slice) -> "Intervals":
+            coefficients = _fit_sizes(design[on], sizes[on], penalty)
+            return cls(scaler=scaler, coefficients=coefficients, drift=drift)
+
+        # A sale is scored against a scale that was fitted without it, as a new house will be.
+        scores = np.abs(residuals)
+        for part in np.unique(sales % PARTS):
+            own = sales % PARTS == part
+            scores[own] /= fitted(~own if distinct > 1 else own)._spreads(held_out.take(own))
+        level = np.ceil((distinct + 1) * COVERAGE) / distinct
+        intervals = fitted(slice(None))
         # With under nine sales not even the largest residual is enough, so go beyond it.
-        intervals.factor = float(scores[min(rank, len(scores)) - 1]) * max(1, rank / len(scores))
+        quantile = np.sort(scores)[int(np.ceil(min(level, 1) * len(scores) - 1e-6)) - 1]
+        intervals.factor = float(quantile * max(level, 1))
         return intervals
 
     def half_widths(self, appraisal: Appraisal) -> Array:
         """In log price."""
+        return np.clip(self.factor * self._spreads(appraisal), LEAST_SPREAD, self.widest)
+
+    def _spreads(self, appraisal: Appraisal) -> Array:
         mean_error = np.exp(_design(self.scaler, appraisal) @ self.coefficients)
         own = np.pi / 2 * mean_error**2 + appraisal.guess_variance
-        spread = np.sqrt(own + self.drift * appraisal.months_ahead)
-        return np.asarray(np.maximum(self.factor * spread, LEAST_SPREAD))
-
-
-def cross_fitted_half_widths(held_out: Appraisal, truth: pd.DataFrame, by_time: bool) -> Array:
-    """Ranges for held-out sales, each calibrated on other periods, properties or areas."""
-    parts = pd.factorize(truth["fold" if by_time else "block"])[0] % PARTS
-    if parts.max() == 0:
-        parts = np.arange(len(truth)) % PARTS
-    half_widths = np.empty(len(truth))
-    for part in np.unique(parts):
-        own = parts == part
-        intervals = Intervals.fit(held_out.take(~own), truth[~own])
-        half_widths[own] = intervals.half_widths(held_out.take(own))
-    return half_widths
+        return np.asarray(np.sqrt(own + self.drift * appraisal.months_ahead))
 
 
 def _signs(appraisal: Appraisal) -> Array:
@@ -91,9 +116,9 @@ def _design(scaler: Scaler, appraisal: Appraisal) -> Array:
     return np.column_stack([np.ones(len(signs)), signs, signs[:, 0] ** 2])
 
 
-def _fit_sizes(design: Array, sizes: Array) -> Array:
+def _fit_sizes(design: Array, sizes: Array, strength: float) -> Array:
     """Penalised gamma regression of the sizes of the residuals."""
-    penalty = np.diag([1e-9] + [PENALTY] * (design.shape[1] - 1))
+    penalty = np.diag([1e-9] + [strength] * (design.shape[1] - 1))
     inverse = np.linalg.inv(design.T @ design + penalty)
     sizes = sizes + LEAST_SPREAD / 10
     coefficients = np.zeros(design.shape[1])
@@ -104,19 +129,27 @@ def _fit_sizes(design: Array, sizes: Array) -> Array:
     return coefficients
 
 
-def _market_residuals(residuals: Array, months_ahead: Array, folds: Array) -> tuple[Array, float]:
+def _market_residuals(
+    residuals: Array, months_ahead: Array, truth: pd.DataFrame
+) -> tuple[Array, float]:
     """The part of each residual that its whole month shared, and how fast that grows with time.
 
     Keeping it apart lets a house dated within the sales have a range with no forecast in it.
     """
     shifts = np.zeros(len(residuals))
     months = np.ceil(months_ahead).astype(np.int64)
-    groups = np.where(months > 0, folds * (months.max() + 1) + months, -1)
-    excess, exposure = USUAL_DRIFT, 1.0
+    groups = np.where(
+        months > 0, truth["fold"].to_numpy(np.int64) * (months.max() + 1) + months, -1
+    )
+    rates, exposures = [USUAL_DRIFT], [1.0]
     for group in np.unique(groups[groups >= 0]):
         rows = np.flatnonzero(groups == group)
         if len(rows) >= LEAST_SALES_IN_MONTH:
             shifts[rows] = shift = np.median(residuals[rows])
-            excess += shift**2 - residuals[rows].var() / len(rows)
-            exposure += months_ahead[rows].mean()
-    return shifts, max(excess / exposure, USUAL_DRIFT / 10)
+            exposures.append(months_ahead[rows].mean())
+            excess = shift**2 - robust_spread(residuals[rows]) ** 2 / len(rows)
+            rates.append(excess / exposures[-1])
+    # One month of false prices must not pass for a market that swings.
+    most = WILD_DRIFT * max(np.quantile(rates, 0.5, method="lower"), USUAL_DRIFT)
+    drift = np.average(np.minimum(rates, most), weights=exposures)
+    return shifts, max(float(drift), USUAL_DRIFT / 10)

@@ -7,7 +7,7 @@ Stored = dict[str, Any]
 
 
 def _from_1(saved: Stored) -> None:
-    saved["intervals"] = saved.pop("ranges")
+    saved["intervals"] = saved.pop("ranges") | {"widest": None}
     pricer = saved["pricer"]
     recipe = pricer.get("preparer", pricer)
     encoder = recipe["encoder"] = recipe.pop("reader")
@@ -15,6 +15,7 @@ def _from_1(saved: Stored) -> None:
     imputer["unexplained"] = imputer.pop("doubt")
     if kriging := recipe.get("kriging"):
         kriging["covariates"] = kriging.pop("traits")
+        kriging |= {"count": 32, "jitter": 0}
 
 
 # Each turns its format into the next.

@@ -13,13 +13,16 @@ import pandas as pd
 from housesweep.arrays import Array, as_numbers
 from housesweep.config.data import FileSettings
 from housesweep.errors import UserError
+from housesweep.pricing.features.inputs import columns_read
 from housesweep.pricing.flags import flag_houses
-from housesweep.pricing.saved import Saved, read_parquet
+from housesweep.pricing.intervals import Appraisal
+from housesweep.pricing.saved import Saved
+from housesweep.pricing.state import read_parquet
 from housesweep.tables.houses import Houses, read_houses, type_houses
 from housesweep.tables.schema import Schema
 
 CHUNK = 10_000
-OWN_COLUMNS = ("row", "price", "low", "high", "flags")
+OWN_COLUMNS = ("row", "price", "low", "high", "flags", "valuation_date", "own_sale")
 
 Day = str | dt.date | None
 
@@ -55,25 +58,54 @@ class Model:
 
     @property
     def columns(self) -> list[str]:
-        """What the model reads. Houses need each of these, except the date."""
+        """What the model reads. Houses need each of these, except the date, id and address."""
+        return list(dict.fromkeys([*self._needed, *self.place_columns]))
+
+    @property
+    def place_columns(self) -> list[str]:
+        """Those that say which place a house is: its coordinates, address and parcel number."""
+        names = [*(self.schema.coordinates or ()), *self._pricer.site_columns]
+        if self.schema.id and not self.uses_own_sales:
+            names.append(self.schema.id)
+        return list(dict.fromkeys(names))
+
+    @property
+    def uses_own_sales(self) -> bool:
+        """If not, a parcel is priced by a fit that saw none of its sales."""
+        return not self._saved.without_own_sales
+
+    @property
+    def typical_error(self) -> float | None:
+        """The held-out mean absolute error, at the price level of the last sale."""
+        return self._saved.typical_error
+
+    @property
+    def notices(self) -> list[str]:
+        """Sentences that whoever relies on the prices should read."""
+        return self._saved.notices
+
+    @property
+    def _needed(self) -> list[str]:
         return [column.name for column in self.schema.predictors]
 
     def read(self, path: str | Path, settings: FileSettings | None = None) -> Houses:
         """Houses from any file that `housesweep init` reads."""
-        return read_houses(path, self.schema, settings, self.columns)
+        return read_houses(path, self.schema, settings, self._needed)
 
     def price(
         self, houses: pd.DataFrame | Houses, as_of: Day = None, threads: int = 1
     ) -> pd.DataFrame:
-        """A row for each house, in order: `row`, its id, `price`, `low`, `high` and `flags`."""
+        """A row for each house, in order: `row`, its id, `price`, `low`, `high`, `flags`,
+        `valuation_date` and `own_sale`.
+        """
         if isinstance(houses, pd.DataFrame):
-            houses = type_houses(houses, self.schema, self.columns)
+            houses = type_houses(houses, self.schema, self._needed)
         table, unreadable = self._dated(houses.table, as_of), houses.unreadable
         if as_of is not None:
             unreadable = unreadable.drop(columns=[self.schema.date], errors="ignore")
 
         def with_range(part: pd.DataFrame) -> Array:
-            appraisal = self._pricer.appraise(part)
+            appraisal = self._appraise(part)
             logs, half_widths = appraisal.logs, self._saved.intervals.half_widths(appraisal)
             return np.column_stack([np.exp(logs + side * half_widths) for side in (0, -1, 1)])
 
@@ -86,12 +118,20 @@ class Model:
             priced.insert(
                 1, f"{name}_id" if name in OWN_COLUMNS else name, houses.table[name].array
             )
-        return priced.assign(flags=pd.array(flags, dtype="str"))
+        sold = self._saved.sold if self.uses_own_sales else None
+        return priced.assign(
+            flags=pd.array(flags, dtype="str"),
+            valuation_date=self.valuation_dates(table).dt.normalize().where(usable).array,
+            own_sale=usable & (sold.includes(table) if sold else False),
+        )
 
-    def estimate(self, typed: pd.DataFrame) -> Array:
-        """Unrounded prices of a typed table. No row's price depends on another row."""
-        table = self._dated(typed, None)
-        return np.exp(_by_chunk(lambda part: self._pricer.appraise(part).logs, table, 1))
+    def estimate(self, typed: pd.DataFrame, own_sales: bool | None = None) -> Array:
+        """Unrounded prices of a typed table. No row's price depends on another row.
+
+        With `own_sales=False`, the sales with a row's id are not its neighbours or its history.
+        """
+        table, own = self._dated(typed, None), own_sales is not False
+        return np.exp(_by_chunk(lambda part: self._appraise(part, own).logs, table, 1))
 
     def valuation_dates(self, typed: pd.DataFrame, as_of: Day = None) -> pd.Series:
         """`as_of` if given, else each house's own date, else the last sale's; NaT if undated."""
@@ -113,9 +153,24 @@ class Model:
             return np.zeros(len(days))
         return np.nan_to_num(self._pricer.market.level(days))
 
+    def _appraise(self, houses: pd.DataFrame, own_sales: bool = True) -> Appraisal:
+        sold, others = self._saved.sold, self._saved.without_own_sales
+        if sold is None or not others:
+            return self._pricer.appraise(houses, own_sales)
+        # An unsold house is in part -1, and so gets the fit on all the sales.
+        parts, pricers = sold.parts(houses, len(others)), [*others, self._pricer]
+        joined = Appraisal.join(
+            [pricers[at].appraise(houses[parts == at]) for at in np.unique(parts)]
+        )
+        return joined.take(np.argsort(np.argsort(parts, kind="stable")))
+
     def _dated(self, typed: pd.DataFrame, as_of: Day) -> pd.DataFrame:
         dates = self.valuation_dates(typed, as_of)
-        table = typed[[name for name in self.columns if name != self.schema.date]]
+        names = [name for name in self._needed if name != self.schema.date]
+        table = typed[names]
+        for name in columns_read(self.schema):
+            if name not in table:
+                table[name] = typed.get(name)
         if self.schema.date:
             table[self.schema.date] = dates
         return table

@@ -11,18 +11,25 @@ from housesweep.pricing.state import State
 MAD_TO_DEVIATION = 1.4826
 # In log price. It keeps a table of equal prices from dividing by zero.
 LEAST_SPREAD = 1e-3
+# A wild residual is beyond both: in log price, and in robust standard deviations.
+WILD, WILD_SPREADS = np.log(3), 6
 
 
 def robust_spread(residuals: Array) -> float:
     """A standard deviation that a few wild sales do not move."""
     deviations = np.abs(residuals - np.median(residuals))
-    typical = max(MAD_TO_DEVIATION * np.median(deviations), np.quantile(deviations, 0.9) / 2)
+    typical = max(MAD_TO_DEVIATION * np.median(deviations), np.quantile(deviations, 0.8) / 1.5)
     return max(float(typical), LEAST_SPREAD)
 
 
 def winsorise(residuals: Array, spreads: float = 4.0) -> Array:
     limit = spreads * robust_spread(residuals)
     return np.asarray(np.clip(residuals, -limit, limit))
+
+
+def is_wild(residuals: Array) -> Array:
+    """Residuals of the log price that no market explains: a nominal price, or a deed's total."""
+    return np.asarray(np.abs(residuals) > max(WILD, WILD_SPREADS * robust_spread(residuals)))
 
 
 def sample_weights(logs: Array, power: float) -> Array:
@@ -79,3 +86,9 @@ class Adam:
         unbiased = (1 - 0.98**self.taken) ** 0.5 / (1 - 0.9**self.taken)
         self.weights *= 1 - rate * self.decay
         self.weights -= rate * unbiased * self.mean / np.sqrt(self.square)
+
+
+def as_matrix(blocks: list[Array]) -> Array:
+    """Vectors and matrices side by side, in single precision."""
+    columns = [column for block in blocks for column in np.atleast_2d(block.T)]
+    return np.array(columns, np.float32).T

@@ -1,5 +1,6 @@
 """The blend's pipeline. The rules run its stages as jobs; `fit_portfolio` runs them in turn."""
 
+import json
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -8,21 +9,25 @@ from typing import ClassVar
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 
-from housesweep.arrays import Floats
+from housesweep.arrays import Array, Floats, evenly
 from housesweep.config.catalogue import MEMBERS, price_column
 from housesweep.learning.fit_file import FitFile
 from housesweep.learning.fitting import clock, fit_folds, price_limits
 from housesweep.learning.folds import Fold, Folds
 from housesweep.learning.variants import Variant
 from housesweep.pricing.assembly import Assembly
-from housesweep.pricing.blend import blend_fits, member_logs
-from housesweep.pricing.features.preparer import Features, Preparer
-from housesweep.pricing.intervals import Appraisal
+from housesweep.pricing.blend import SHARED, blend_fits, member_logs
+from housesweep.pricing.blend_pricer import Blend, blend_difficulty
+from housesweep.pricing.features.features import Features
+from housesweep.pricing.features.preparer import Preparer
+from housesweep.pricing.intervals import MOST_SALES, Appraisal
 from housesweep.pricing.members import Member, StoredMember, member_class
-from housesweep.pricing.pricers import Blend, blend_difficulty
 from housesweep.pricing.state import State
 from housesweep.tables.schema import Schema
+
+SECONDS_KEY = b"housesweep.seconds"
 
 
 class Trained(State):
@@ -63,12 +68,15 @@ def prepare(
     sales: pd.DataFrame, schema: Schema, fold: Fold, seed: int, variant: Path, recipe: Path
 ) -> None:
     """Write one split's features, and the recipe as learned from its training sales."""
-    training = sales.iloc[fold.train]
+    start, training = clock(), sales.iloc[fold.train]
     preparer, features = Preparer.fit_transform(training, schema, seed)
-    known = features.to_frame()
+    known, fitted = features.to_frame(), clock()
     houses = sales.iloc[fold.held_out].drop(columns=schema.target)
     held_out = preparer.transform(houses).to_frame() if len(houses) else known[:0]
-    Variant.of(fold, known, training[schema.target].to_numpy(), held_out).write(variant)
+    seconds = {"fit_seconds": fitted - start, "predict_seconds": clock() - fitted}
+    table = Variant.of(fold, known, training[schema.target].to_numpy(), held_out).table
+    metadata = table.schema.metadata | {SECONDS_KEY: json.dumps(seconds)}
+    Variant(table.replace_schema_metadata(metadata)).write(variant)
     preparer.save(recipe)
 
 
@@ -77,6 +85,11 @@ def fit_member(name: str, variants: Sequence[Path], seed: int) -> tuple[FitFile,
     fit, last_fold = fit_folds(
         lambda _: MemberLearner(name, seed), map(Variant.read, folds), {"model": name, "seed": seed}
     )
+    for measures, fold in zip(fit.measures[price_column(None)], folds, strict=True):
+        # A member cannot price without the features, so their cost is part of its own.
+        for key, seconds in json.loads(pq.read_schema(fold).metadata[SECONDS_KEY]).items():
+            measures[key] += seconds
+            measures[SHARED + key] = seconds
     final, variant = MemberLearner(name, seed), Variant.read(all_sales)
     final.fit(final.transform(variant.training), variant.target)
     return fit, Trained(last_fold=last_fold.member, final=final.member)
@@ -112,7 +125,31 @@ def assemble_blend(
         np.concatenate([part["guess_variance"] for part in parts]),
         np.concatenate([part["months_ahead"] for part in parts]),
     )
-    return Assembly("blend", final, last_fold, held_out)
+    # Read now, since the files may be gone when the ranges are calibrated.
+    within = {at: _within(variants[:-1][at]) for at in (0, -1)}
+    seed = next(iter(fits.values())).spec["seed"]
+
+    def refit(sales: pd.DataFrame, schema: Schema) -> Blend:
+        preparer, features = Preparer.fit_transform(sales, schema, seed)
+        known = sales[schema.target].to_numpy()
+        target = np.log(known) - features.market
+        members = [member_class(name).fit(features, target, seed) for name in fits]
+        limits = price_limits(known)
+        return Blend(preparer=preparer, members=members, weights=final.weights, limits=limits)
+
+    return Assembly("blend", final, last_fold, held_out, refit, within.__getitem__)
+
+
+def _within(variant: Path) -> tuple[Appraisal, Array]:
+    """A split's training sales, each as the hedonic model and the other sales price it."""
+    wanted = ("_sale", "_held_out", "kriged", "market", "difficulty.", "guess_variance")
+    names = [name for name in pq.read_schema(variant).names if name.startswith(wanted)]
+    table = pd.read_parquet(variant, columns=names, filters=[("_held_out", "==", False)])
+    table = table.iloc[evenly(len(table), MOST_SALES)]
+    logs = (table["kriged"] + table["market"]).to_numpy()
+    difficulty = blend_difficulty(logs[:, None], table.filter(regex=r"^difficulty\.").to_numpy())
+    appraisal = Appraisal(logs, difficulty, table["guess_variance"].to_numpy(), np.zeros(len(logs)))
+    return appraisal, table["_sale"].to_numpy()
 
 
 def fit_portfolio(

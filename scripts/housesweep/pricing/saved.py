@@ -1,39 +1,32 @@
 """What model.zip holds, and how a damaged or newer file is told from a good one."""
 
-import io
 import json
 import zipfile
-import zlib
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 import pandas as pd
-import pyarrow.parquet as pq
 from pydantic import Field
 
 from housesweep import __version__
 from housesweep.arrays import evenly
 from housesweep.errors import UserError
+from housesweep.pricing.blend_pricer import Blend
+from housesweep.pricing.features.inputs import columns_read
 from housesweep.pricing.intervals import Intervals
 from housesweep.pricing.migrations import VERSION, migrated
-from housesweep.pricing.pricers import Blend, StudyModel
-from housesweep.pricing.state import MANIFEST, State, read_state
-from housesweep.tables.schema import Schema
+from housesweep.pricing.sold import Sold
+from housesweep.pricing.state import MANIFEST, State, read_parquet, read_state
+from housesweep.pricing.study_pricer import StudyModel
+from housesweep.tables.schema import Column, Schema
 
 FORMAT = "housesweep model"
 CHECKED_SALES = 5
 # In log price: above the rounding of another processor, below any real change.
 TOLERANCE = 2e-3
-DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    LookupError,
-    ValueError,
-    TypeError,
-    RuntimeError,
-)
+
+Pricer = Annotated[Blend | StudyModel, Field(discriminator="kind")]
 
 
 class Saved(State):
@@ -48,23 +41,30 @@ class Saved(State):
     checked_sales: bytes
     checked_logs: list[float]
     intervals: Intervals
-    pricer: Blend | StudyModel = Field(discriminator="kind")
+    pricer: Pricer
+    sold: Sold | None = None
+    without_own_sales: list[Pricer] = []
+    """If any, the pricer as fitted without each part of the sold parcels: see `Sold.parts`."""
+    typical_error: float | None = None
+    """The held-out mean absolute error, at the price level of the last sale."""
+    notices: list[str] = []
 
     @classmethod
     def of(
         cls,
-        pricer: Blend | StudyModel,
+        pricer: Pricer,
         intervals: Intervals,
         sales: pd.DataFrame,
         schema: Schema,
         description: str,
     ) -> Self:
-        kept = {schema.id, schema.target, *(column.name for column in schema.predictors)}
+        kept = {schema.target, *columns_read(schema)}
         sales = sales[[name for name in sales.columns if name in kept]]
         checked = sales.iloc[evenly(len(sales), CHECKED_SALES)]
+        columns = [_as_in(sales, column) for column in schema.columns]
         return cls(
             description=description,
-            table=schema,
+            table=schema.model_copy(update={"columns": columns}),
             # Whole units for ordinary prices, and as many digits for prices in millions.
             decimals=max(0, 4 - int(np.floor(np.log10(sales[schema.target].median())))),
             sales=sales.to_parquet(index=False, compression="zstd"),
@@ -72,6 +72,7 @@ class Saved(State):
             checked_logs=pricer.appraise(checked).logs.tolist(),
             intervals=intervals,
             pricer=pricer,
+            sold=Sold.fit(sales, schema),
         )
 
     @classmethod
@@ -82,9 +83,9 @@ class Saved(State):
             _check_version(path)
             saved = cls.model_validate(migrated(read_state(path)))
             logs = saved.pricer.appraise(read_parquet(saved.checked_sales)).logs
-        except (*DAMAGE, OSError) as error:
-            if isinstance(error, PermissionError):
-                raise
+        except (UserError, PermissionError, MemoryError, ImportError):
+            raise
+        except Exception as error:  # Each library has errors of its own for a damaged entry.
             raise UserError(
                 f"'{path}' is damaged, or is not a housesweep model. Copy it again, or run the "
                 "workflow to save a new one."
@@ -98,9 +99,19 @@ class Saved(State):
         return saved
 
 
-def read_parquet(content: bytes) -> pd.DataFrame:
-    table: pd.DataFrame = pq.ParquetFile(io.BytesIO(content)).read().to_pandas()
-    return table
+def _as_in(sales: pd.DataFrame, column: Column) -> Column:
+    """How to read the column, with no value of an ignored column or of a row set aside."""
+    if column.role == "ignored":
+        return Column(name=column.name, type=column.type, role=column.role)
+    cells = sales.get(column.name, pd.Series()).dropna()
+    sizes = np.abs(cells[cells != 0].to_numpy()) if column.span else np.zeros(0)
+    return column.model_copy(
+        update={
+            "reason": "",
+            "levels": sorted(cells.unique()) if column.levels else [],
+            "span": (float(np.min(sizes)), float(np.max(sizes))) if len(sizes) else None,
+        }
+    )
 
 
 def _check_version(path: Path) -> None:

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
+import pyarrow.parquet as pq
 from pydantic import BaseModel, ConfigDict
 
 from housesweep.files import atomic
 
 MANIFEST = "manifest.json"
-ENTRY = "$entry"
+ENTRY, CHECKSUM = "$entry", "crc32"
 # A fixed time stamp makes equal states give equal files.
 STAMP = (1980, 1, 1, 0, 0, 0)
 
@@ -38,12 +40,17 @@ def read_state(path: Path) -> Any:
         return _fetch(json.loads(archive.read(MANIFEST)), archive)
 
 
+def read_parquet(content: bytes) -> pd.DataFrame:
+    table: pd.DataFrame = pq.ParquetFile(io.BytesIO(content)).read().to_pandas()
+    return table
+
+
 def _add(archive: zipfile.ZipFile, name: str, content: bytes) -> dict[str, str]:
     # Arrays and parquet hardly shrink, and inflating them would slow every load.
     packed = name.endswith(".npy") or content.startswith(b"PAR1")
     method = zipfile.ZIP_STORED if packed else zipfile.ZIP_DEFLATED
     archive.writestr(zipfile.ZipInfo(name, STAMP), content, method, 1)
-    return {ENTRY: name}
+    return {ENTRY: name, CHECKSUM: f"{archive.getinfo(name).CRC:08x}"}
 
 
 def _stow(value: Any, name: str, archive: zipfile.ZipFile) -> Any:
@@ -63,6 +70,9 @@ def _stow(value: Any, name: str, archive: zipfile.ZipFile) -> Any:
 
 def _fetch(value: Any, archive: zipfile.ZipFile) -> Any:
     if isinstance(value, dict) and ENTRY in value:
+        # An entry that was changed and zipped again must not reach a library that may crash on it.
+        if CHECKSUM in value and int(value[CHECKSUM], 16) != archive.getinfo(value[ENTRY]).CRC:
+            raise zipfile.BadZipFile(f"{value[ENTRY]} has changed")
         content = archive.read(value[ENTRY])
         is_array = value[ENTRY].endswith(".npy")
         return np.load(io.BytesIO(content), allow_pickle=False) if is_array else content

@@ -1,11 +1,12 @@
 """Refitting one row of the leaderboard, to be saved in place of the blend."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from housesweep.arrays import Floats
+from housesweep.arrays import Array, Floats
 from housesweep.config.schema import Recipe
 from housesweep.errors import UserError
 from housesweep.learning.fit_spec import FitSpec
@@ -17,8 +18,10 @@ from housesweep.pricing.features.hedonic import Hedonic
 from housesweep.pricing.features.inputs import Encoder
 from housesweep.pricing.intervals import Appraisal
 from housesweep.pricing.members.trees import Trees
-from housesweep.pricing.pricers import Linear, StudyModel, XGBoostTrees, plain_appraisal
+from housesweep.pricing.study_pricer import Linear, StudyModel, XGBoostTrees, plain_appraisal
 from housesweep.tables.schema import Schema
+
+TRIED_ONE_IN = 4
 
 
 def assemble_study_model(
@@ -32,6 +35,7 @@ def assemble_study_model(
 ) -> Assembly:
     """`stored` is the specification of the row's fit, and `estimates` are its held-out prices."""
     spec, recipe = FitSpec.of_column(stored, column), Recipe(**stored["recipe"])
+    schema = _without_address(schema)
     by_fold = np.split(np.log(estimates), np.cumsum([len(fold.held_out) for fold in folds[:-1]]))
     held_out = [
         plain_appraisal(
@@ -39,11 +43,22 @@ def assemble_study_model(
         )
         for fold, logs in zip(folds, by_fold, strict=True)
     ]
+
+    refit = partial(_refit, spec, recipe)
+
+    def within(fold: int) -> tuple[Appraisal, Array]:
+        train = folds[fold].train
+        tried = np.arange(len(train)) % TRIED_ONE_IN == 0
+        pricer = refit(sales.iloc[train[~tried]], schema)
+        return pricer.appraise(sales.iloc[train[tried]]), train[tried]
+
     return Assembly(
         name,
-        _refit(spec, recipe, sales, schema),
-        _refit(spec, recipe, sales.iloc[folds[-1].train], schema),
+        refit(sales, schema),
+        refit(sales.iloc[folds[-1].train], schema),
         Appraisal.join(held_out),
+        refit,
+        within,
     )
 
 
@@ -51,15 +66,19 @@ def _refit(spec: FitSpec, recipe: Recipe, sales: pd.DataFrame, schema: Schema) -
     variant = make_variant(sales, schema, Fold.of_all(len(sales)), recipe, spec.seed)
     learner = spec.make_learner(variant, 1)
     learner.fit(learner.transform(variant.training), variant.target)
-    encoder = Encoder.fit(sales, schema)
+    encoder, inputs = Encoder.fit_transform(sales, _without_address(schema))
     logs = np.log(sales[schema.target].to_numpy())
     return StudyModel(
         cleaner=variant.cleaner,
         estimator=_native(spec.model, learner.estimator),
         limits=price_limits(variant.training_prices),
         encoder=encoder,
-        market=Hedonic.fit(encoder, encoder.transform(sales), logs)[1],
+        market=Hedonic.fit(encoder, inputs, logs)[1],
     )
+
+
+def _without_address(schema: Schema) -> Schema:
+    return schema.model_copy(update={"address": []})
 
 
 def _native(model: str, estimator: Any) -> Linear | Trees | XGBoostTrees:

@@ -57,9 +57,8 @@ def _areas(job: Job, sales: pd.Series) -> pd.Series | None:
 
 
 def _houses(file: Path) -> dict[str, Any]:
-    # The last four columns are ours, whatever the id column is called.
-    count = len(pd.read_csv(file, nrows=0).columns)
-    priced = pd.read_csv(file, usecols=range(count - 4, count))
+    # An id column never takes one of these names.
+    priced = pd.read_csv(file, usecols=["price", "flags"])
     prices, flags = priced.iloc[:, 0], priced.iloc[:, -1].dropna().astype(str).value_counts()
     kinds = {
         kind: int(flags[flags.index.str.contains(f"(?:^|; ){re.escape(kind)}(?:[:;]|$)")].sum())

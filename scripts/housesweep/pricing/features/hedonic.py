@@ -9,7 +9,7 @@ import numpy as np
 from housesweep.arrays import Array, evenly
 from housesweep.pricing.features.inputs import Encoder, Inputs
 from housesweep.pricing.features.market import Market, month_knots
-from housesweep.pricing.features.ridge import Term, fit_ridge
+from housesweep.pricing.features.ridge import Term, curve, fit_ridge, line
 from housesweep.pricing.numerics import deviation, winsorise
 from housesweep.pricing.state import State
 
@@ -50,21 +50,21 @@ class Hedonic(State):
         width = max(1, (3 * len(knots) + len(model.sizes)) / USUAL_ENTRIES)
         rows = evenly(len(logs), round(MOST_FITTED_SALES / width**2))
         fitted = Inputs(**{name: values[rows] for name, values in vars(inputs).items()})
-        terms = [*model._terms(encoder, fitted), _line(np.ones(len(rows)))]
-        terms += [_line((days[rows] - centre) / unit), _curve(days[rows], months)]
+        terms = [*model._terms(encoder, fitted), line(np.ones(len(rows)))]
+        terms += [line((days[rows] - centre) / unit), curve(days[rows], months)]
+        terms[-1].stiff = True
         fit = fit_ridge(terms, logs[rows] - model.base)
         *model.coefficients, offset, slope, levels = fit.coefficients
         levels = levels + slope * (months - centre) / unit
         model.base += float(offset[0] + levels[-1])
         market = Market.fit(months, levels)
         effects = model._joint_effects(encoder, inputs)
-        effects.total[rows] -= fit.self_influence
+        effects.total[rows] -= _is_rare(effects.total[rows]) * fit.self_influence
         if encoder.map:
-            effects.place[rows] -= fit.self_influence_by_term[:, len(model.coefficients) - 1]
+            influence = fit.self_influence_by_term[:, len(model.coefficients) - 1]
+            effects.place[rows] -= _is_rare(effects.place[rows]) * influence
         for term, at in enumerate(np.flatnonzero(model.sizes).tolist(), 2 * len(knots)):
-            # A common level keeps one value: trees would read prices from slight differences.
-            codes = fitted.codes[:, at]
-            rare = np.bincount(codes)[codes] <= RARE_LEVEL
+            rare = _is_rare(fitted.codes[:, at])
             effects.categories[rows, at] -= rare * fit.self_influence_by_term[:, term]
         for at in model._long_lists(encoder):
             residuals = winsorise(logs - market.level(inputs.days) - effects.total)
@@ -92,13 +92,13 @@ class Hedonic(State):
     def _terms(self, encoder: Encoder, inputs: Inputs) -> Iterator[Term]:
         ones = np.ones((len(inputs.days), 1), np.float32)
         for column, knots in zip(inputs.numbers.T, self.knots, strict=True):
-            yield _line(np.clip(column, -4, 4))
-            yield _curve(column, knots)
+            yield line(np.clip(column, -4, 4))
+            yield curve(column, knots)
         for codes, size in zip(inputs.codes.T, self.sizes, strict=True):
             if size:
                 yield Term(size, codes[:, None], ones)
         for gap in inputs.gaps.T:
-            yield _line(gap)
+            yield line(gap)
         if encoder.map:
             yield Term(len(encoder.map.landmarks), *encoder.map.shares(inputs.points))
 
@@ -117,6 +117,12 @@ class Hedonic(State):
         return Effects(numbers, categories, place, total)
 
 
+def _is_rare(values: Array) -> Array:
+    """A value that many sales share stays whole: trees read prices from slight differences."""
+    _, which, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray(counts[which] <= RARE_LEVEL)
+
+
 def _joint_sizes(encoder: Encoder) -> list[int]:
     sizes = np.array([category.size for category in encoder.categories], dtype=int)
     order = np.argsort(sizes, kind="stable")
@@ -133,19 +139,6 @@ def _knots(values: Array) -> Array:
     cuts = np.linspace(0, 1, int(np.clip(len(above) ** 0.28, 2, 16)))
     cuts = np.append(cuts[1:], [0.01, 0.99])
     return np.unique(np.append(np.quantile(above, cuts, method="nearest"), least))
-
-
-def _line(values: Array) -> Term:
-    return Term(1, np.zeros((len(values), 1), np.int32), values[:, None])
-
-
-def _curve(values: Array, knots: Array) -> Term:
-    """A broken line through the knots."""
-    position = np.interp(values, knots, np.arange(len(knots)))
-    left = position.astype(np.int32)
-    columns = np.column_stack([left, np.minimum(left + 1, len(knots) - 1)])
-    shares = np.column_stack([1 - (position - left), position - left]).astype(np.float32)
-    return Term(len(knots), columns, shares, walk=True)
 
 
 def _shrunk_means(codes: Array, residuals: Array, size: int) -> tuple[Array, Array]:

@@ -2,17 +2,20 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from scipy.spatial import cKDTree
 
-from housesweep.arrays import Array
-from housesweep.pricing.numerics import Adam, robust_spread, winsorise
+from housesweep.arrays import Array, evenly
+from housesweep.pricing.features.neighbourhood import Finder, Line, Neighbours, Sites
+from housesweep.pricing.numerics import Adam, robust_spread
 from housesweep.pricing.state import State
 
 NEIGHBOURS = 32
 STEPS = 100
+RATE = 0.2
+JITTER = 1e-6
+TRIED = 2000
 BATCH = 128
 CHUNK = 128
 FARTHEST = 30
@@ -21,21 +24,13 @@ TAIL = 5.0
 
 
 @dataclass
-class Neighbours:
-    rows: Array
-    weights: Array
-
-    def mean(self, values: Array) -> Array:
-        pairs = zip(self.rows.T, self.weights.T, strict=True)
-        return sum((values[rows] * weights for rows, weights in pairs), np.zeros(len(self.rows)))
-
-    def shrink(self, residuals: Array) -> Array:
-        """The sales' residuals, each drawn towards its neighbours' if it is far from theirs.
-
-        A forced sale or a bidding war then says little about the house next door.
-        """
-        expected = self.mean(winsorise(residuals))
-        return np.asarray(expected + winsorise(residuals - expected, 1.5), np.float32)
+class Kernel:
+    scaled: Array
+    distance: Array
+    covariance: Array
+    # On a line: the scaled distance along it, and the part of the covariance due to one site.
+    apart: Array | None = None
+    same_site: Array | None = None
 
 
 class Kriging(State):
@@ -47,65 +42,85 @@ class Kriging(State):
     log_scales: Array
     log_sizes: Array
     """The variance of each kernel, and last that of the noise."""
+    count: int = NEIGHBOURS
+    jitter: float = JITTER
+    trust: float = 1
+    """Scales the weights down where the neighbours prove to tell less than the kernel says."""
+    lines: list[Line] = []
+    """Each multiplies one of the last kernels, in order."""
+    parcels: Array | None = None
+    """Each sale's parcel, or -1."""
 
     @classmethod
     def fit(
-        cls, covariates: Array, residuals: Array, search: Array, scales: Array, seed: int
+        cls,
+        sales: Sites,
+        residuals: Array,
+        search: Array,
+        scales: Array,
+        lines: list[Line],
+        seed: int,
     ) -> Self:
         """Tune the kernel so that each sale is best foretold by the others."""
-        start = np.append(np.log(scales), np.log([0.2] * len(scales) + [0.3]))
+        sizes = np.log([0.2] * len(scales) + [0.3])
+        start = np.concatenate([np.log(scales).ravel(), sizes, *(line.tuned for line in lines)])
+        # Views, so that the optimiser moves the model's own parameters.
+        log_scales, log_sizes, tuned = np.split(start, np.cumsum([scales.size, sizes.size]))
+        for line, view in zip(lines, tuned.reshape(-1, 2), strict=True):
+            line.tuned = view
         model = cls(
-            covariates=covariates,
+            covariates=sales.covariates,
             search=search,
-            log_scales=start[: scales.size].reshape(scales.shape),
-            log_sizes=start[scales.size :],
+            log_scales=log_scales.reshape(scales.shape),
+            log_sizes=log_sizes,
+            count=NEIGHBOURS,
+            lines=lines,
+            parcels=sales.parcels,
         )
-        residuals = residuals / robust_spread(residuals)
-        steps = int(np.clip(len(covariates) / 30, 20, STEPS))
-        batches = np.resize(
-            np.random.default_rng(seed).permutation(len(covariates)), (steps, BATCH)
-        )
+        residuals, count = residuals / robust_spread(residuals), len(residuals)
+        steps = int(np.clip(count / 30, 20, STEPS))
+        batches = np.resize(np.random.default_rng(seed).permutation(count), (steps, BATCH))
         # Few sales can justify only a short move from the first scales.
-        optimiser = Adam(start, 0.2 * min(1, len(covariates) / 2000) ** 0.5, steps)
+        optimiser = Adam(start, RATE * min(1, count / 2000) ** 0.5, steps)
         for own in batches:
-            rows = model._find(covariates[own], own)
-            optimiser.step(model._gradient(covariates[own], rows, residuals[own], residuals[rows]))
+            sites = sales.take(own)
+            rows = model._find(sites)
+            kernels = model._kernels(sites, rows)
+            optimiser.step(model._gradient(kernels, residuals[own], residuals[rows]))
+        tried = evenly(count, TRIED)
+        foretold = model.neighbours(sales.take(tried))[0].mean(residuals)
+        model.trust = _shrunk_slope(foretold, residuals[tried])
         return model
 
-    def neighbours(self, covariates: Array, own: bool = False) -> tuple[Neighbours, Array]:
-        """The neighbours, and the variance that they leave, relative to that of a residual.
-
-        With `own`, the houses are the sales themselves, and none is its own neighbour.
-        """
-        shape = len(covariates), min(NEIGHBOURS, len(self.covariates) - 1)
+    def neighbours(self, sites: Sites) -> tuple[Neighbours, Array]:
+        """The neighbours, and the variance that they leave, relative to that of a residual."""
+        shape = len(sites.covariates), min(self.count, len(self.covariates) - 1)
         rows, weights = np.empty(shape, np.int32, "F"), np.empty(shape, np.float32, "F")
         variance = np.empty(len(rows))
+        whole = sites.sales is not None and len(rows) == len(self.covariates)
         # In the tree's own order, one sale's neighbours are still in the cache for the next.
-        order = self._tree.indices if own else np.arange(len(rows))
+        order = self._finder.trees[-1].indices if whole else np.arange(len(rows))
         for start in range(0, len(rows), CHUNK):
             part = order[start : start + CHUNK]
-            rows[part] = self._find(covariates[part], part if own else None)
-            joint = self._covariance(self._kernels(covariates[part], rows[part]))
+            some = sites.take(part)
+            rows[part] = found = self._find(some)
+            joint = self._covariance(self._kernels(some, found))
             weights[part] = np.linalg.solve(joint[:, 1:, 1:], joint[:, 1:, :1])[..., 0]
             variance[part] = joint[:, 0, 0] - (weights[part] * joint[:, 0, 1:]).sum(axis=1)
+        weights *= self.trust
         return Neighbours(rows, weights), np.maximum(variance, 1e-4)
 
     @cached_property
-    def _tree(self) -> Any:
-        return cKDTree(self.covariates[:, : len(self.search)] * self.search, balanced_tree=False)
+    def _finder(self) -> Finder:
+        return Finder(self.covariates, self.search, self.lines, self.parcels, self.jitter)
 
-    def _find(self, covariates: Array, own: Array | None) -> Array:
-        count = min(NEIGHBOURS, len(self.covariates) - 1)
-        ranks = np.arange(1, count + 1 + (own is not None))
-        rows = self._tree.query(covariates[:, : len(self.search)] * self.search, ranks)[1]
-        if own is not None:
-            rows = np.where(rows[:, :-1] == own[:, None], rows[:, -1:], rows[:, :-1])
-        return np.asarray(rows, np.int32)
+    def _find(self, sites: Sites) -> Array:
+        return self._finder.find(sites, min(self.count, len(self.covariates) - 1))
 
-    def _kernels(self, covariates: Array, rows: Array) -> list[tuple[Array, Array, Array]]:
-        """Scaled covariates, distances and covariances among each house and then its neighbours."""
+    def _kernels(self, sites: Sites, rows: Array) -> list[Kernel]:
+        """Among each house and then its neighbours."""
         # Measured from a neighbour, so that a remote house costs the others no precision.
-        offsets = np.concatenate([covariates[:, None], self.covariates[rows]], axis=1)
+        offsets = np.concatenate([sites.covariates[:, None], self.covariates[rows]], axis=1)
         offsets -= self.covariates[rows[:, :1]]
         kernels = []
         for log_scale, log_size in zip(self.log_scales, self.log_sizes, strict=False):
@@ -115,16 +130,26 @@ class Kriging(State):
             distance += squares[:, :, None]
             distance += squares[:, None, :]
             np.sqrt(np.clip(distance, 0, FARTHEST**2, out=distance), out=distance)
-            kernels.append((scaled, distance, np.exp(np.float32(log_size) - distance)))
+            kernels.append(Kernel(scaled, distance, np.exp(np.float32(log_size) - distance)))
+        for kernel, line, along in zip(
+            kernels[::-1], self.lines[::-1], sites.positions[::-1], strict=False
+        ):
+            positions = np.column_stack([along, line.positions[rows]])
+            apart = (positions[:, :, None] - positions[:, None, :]).astype(np.float32)
+            rate, shared = np.exp(line.tuned).astype(np.float32)
+            kernel.same_site = (apart == 0) * shared * kernel.covariance
+            apart = np.minimum(np.abs(apart, out=apart) * rate, FARTHEST, out=apart)
+            kernel.apart = apart
+            kernel.covariance *= np.exp(-apart)
+            kernel.covariance += kernel.same_site
         return kernels
 
-    def _covariance(self, kernels: list[tuple[Array, Array, Array]]) -> Array:
-        joint = np.asarray(sum(kernel for _, _, kernel in kernels), np.float64)
+    def _covariance(self, kernels: list[Kernel]) -> Array:
+        joint = np.asarray(sum(kernel.covariance for kernel in kernels), np.float64)
         np.einsum("nii->ni", joint)[...] += np.exp(self.log_sizes[-1]) + 0.01
         return joint
 
-    def _gradient(self, covariates: Array, rows: Array, own: Array, others: Array) -> Array:
-        kernels = self._kernels(covariates, rows)
+    def _gradient(self, kernels: list[Kernel], own: Array, others: Array) -> Array:
         joint = self._covariance(kernels)
         solved = np.linalg.solve(joint[:, 1:, 1:], np.stack([joint[:, 0, 1:], others], axis=2))
         contrast = np.column_stack([np.ones(len(own)), -solved[..., 0]])
@@ -135,12 +160,26 @@ class Kriging(State):
         side[:, 1:] -= slope[:, None] * solved[..., 1]
         by_entry = side.astype(np.float32)[:, :, None] * contrast.astype(np.float32)[:, None, :]
         by_entry = by_entry + by_entry.transpose(0, 2, 1)
-        by_scale, by_size = [], []
-        for scaled, distance, kernel in kernels:
-            weighted = by_entry * kernel
+        by_scale, by_size, by_line = [], [], []
+        for kernel in kernels:
+            weighted = by_entry * kernel.covariance
             by_size.append(weighted.sum() / 2)
-            weighted *= (distance > 1e-2) / (distance + 1e-6)
-            spread = weighted @ scaled - weighted.sum(axis=2)[..., None] * scaled
-            by_scale.append(np.einsum("nkd,nkd->d", spread, scaled))
+            if kernel.apart is not None and kernel.same_site is not None:
+                by_line.append(-np.vdot(weighted, kernel.apart) / 2)
+                by_line.append(np.vdot(by_entry, kernel.same_site) / 2)
+            weighted *= (kernel.distance > 1e-2) / (kernel.distance + 1e-6)
+            spread = weighted @ kernel.scaled - weighted.sum(axis=2)[..., None] * kernel.scaled
+            by_scale.append(np.einsum("nkd,nkd->d", spread, kernel.scaled))
         by_size.append((side * contrast).sum() * np.exp(self.log_sizes[-1]))
-        return np.asarray(np.append(by_scale, by_size) / len(own))
+        return np.asarray(np.concatenate([*by_scale, by_size, by_line]) / len(own))
+
+
+def _shrunk_slope(foretold: Array, residuals: Array) -> float:
+    """Between 0 and 1, and 0 unless it stands out from its standard error."""
+    products = foretold * residuals
+    if products.sum() <= 0:
+        return 0.0
+    shrinkage = max(0, 1 - 2 * (products @ products) / products.sum() ** 2)
+    slope = float(shrinkage * products.sum() / (foretold @ foretold))
+    # Chance alone takes a sound kernel's slope a little below 1.
+    return min(slope / 0.8, 1.0)

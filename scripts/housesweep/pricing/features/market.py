@@ -7,19 +7,37 @@ import numpy as np
 from housesweep.arrays import Array
 from housesweep.pricing.state import State
 
-MONTH = 365.25 / 12
+YEAR = 365.25
+MONTH = YEAR / 12
 MOST_MONTHS = 480
 MONTHS_AHEAD = 36
 TRIAL_MONTHS = 6
+MOST_STRAYS = 0.05
+# How many times its share of the sales' period a gap must last for the sales after it to be strays.
+STRAY_GAP = 5
+# How much better than any damped trend an undamped one must have foretold the index.
+STEADY = 0.75
 DAMPINGS = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95)
 
 
-def last_sale(days: Array) -> float:
-    """The latest date, short of a very few that follow a gap of over a year: those are typos."""
+def period_of(days: Array) -> tuple[float, float]:
+    """The first and the last date, short of a few that lie far beyond the rest: those are typos."""
     days = np.sort(days[~np.isnan(days)])
-    latest = days[-2 - len(days) // 200 :]
-    gaps = np.flatnonzero(np.diff(latest) > 12 * MONTH + 1)
-    return float(latest[gaps[0] if len(gaps) else -1])
+    return -_last(-days[::-1]), _last(days)
+
+
+def _last(days: Array) -> float:
+    """Before the first gap that is longer than the sales after it can account for."""
+    count = len(days)
+    strays = min(max(1, int(MOST_STRAYS * count)), count // 4)
+    middle = days[strays : count - strays]
+    gaps = np.diff(days[count - strays - 1 :])
+    # Some tables date their sales by the quarter or by the year.
+    usual = np.diff(np.unique(middle))
+    least = max(2 * MONTH, 3 * float(np.quantile(usual, 0.9)) if len(usual) else 13 * MONTH)
+    shares = np.arange(strays, 0, -1) / count
+    long = np.flatnonzero(gaps > np.maximum(least, STRAY_GAP * shares * np.ptp(middle)))
+    return float(days[count - strays - 1 + long[0]] if len(long) else days[-1])
 
 
 def month_knots(days: Array) -> Array:
@@ -90,4 +108,5 @@ def _choose_damping(levels: Array) -> float:
             for origin, known in zip(origins, later, strict=True)
         )
 
-    return min(DAMPINGS, key=error)
+    damped = min(DAMPINGS, key=error)
+    return 1.0 if error(1.0) < STEADY * error(damped) else damped

@@ -1,73 +1,43 @@
 """The pricing recipe: all that is learned from training sales before any member is fitted."""
 
-from dataclasses import dataclass
-from itertools import groupby
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from housesweep.arrays import Array
+from housesweep.arrays import Array, evenly
+from housesweep.pricing.features import nearness
+from housesweep.pricing.features.features import Features
 from housesweep.pricing.features.hedonic import Effects, Hedonic
-from housesweep.pricing.features.inputs import Encoder, Inputs
-from housesweep.pricing.features.kriging import Kriging, Neighbours
-from housesweep.pricing.features.market import Market
-from housesweep.pricing.numerics import deviation, in_chunks, winsorise
+from housesweep.pricing.features.inputs import Encoder, Inputs, columns_read
+from housesweep.pricing.features.kriging import Kriging
+from housesweep.pricing.features.market import YEAR, Market
+from housesweep.pricing.features.neighbourhood import Sites
+from housesweep.pricing.features.parcels import Numbered, Parcels
+from housesweep.pricing.features.resales import Resales
+from housesweep.pricing.features.trends import Trends
+from housesweep.pricing.numerics import as_matrix, in_chunks, winsorise
 from housesweep.pricing.state import State
 from housesweep.tables.schema import Schema
 
 MOST_COVARIATES = 12
 COMPARED_COVARIATES = 4
+# Its place among the covariates, after east and north.
+WORTH = 2
 DIRECTIONS = 6
-YEAR = 365.25
-
-
-@dataclass
-class Features:
-    """What members read. Their target is the log price less `market`."""
-
-    house: Array
-    """The house itself: its numbers, categories, place and date."""
-    effects: Array
-    """What each column adds in the hedonic model."""
-    around: Array
-    """What the prices of other sales nearby, or of the same street, say."""
-    difficulty: Array
-    """Signs of how wide the house's range should be."""
-    market: Array
-    hedonic: Array
-    kriged: Array
-    """The hedonic estimate, corrected by the neighbours' residuals."""
-    guess_variance: Array
-    """How much the values that had to be guessed could move the log price."""
-    months_ahead: Array
-    neighbours: Neighbours
-
-    def to_frame(self) -> pd.DataFrame:
-        """A column for each vector, and `name.0`, `name.1` and so on for each matrix."""
-        blocks = vars(self) | {"neighbours": self.neighbours.rows}
-        columns = {}
-        for name, block in (blocks | {"weights": self.neighbours.weights}).items():
-            if block.ndim == 1:
-                columns[name] = block
-            else:
-                columns |= {f"{name}.{at}": column for at, column in enumerate(block.T)}
-        return pd.DataFrame(columns, copy=False)
-
-    @classmethod
-    def from_frame(cls, frame: pd.DataFrame) -> Self:
-        blocks = {
-            name: (frame[name] if name in frame else frame[list(columns)]).to_numpy()
-            for name, columns in groupby(frame.columns, lambda column: column.partition(".")[0])
-        }
-        neighbours = Neighbours(blocks.pop("neighbours"), blocks.pop("weights"))
-        return cls(neighbours=neighbours, **blocks)
+DONORS = 5000
+# No member may tell fewer of the latest sales than this from the rest by their date.
+LEAST_LATEST = 40
 
 
 class Preparer(State):
     encoder: Encoder
     hedonic: Hedonic
     market: Market
+    trends: Trends = Trends()
+    parcels: Parcels | None = None
+    resales: Resales | None = None
     sizes: Array
     """How much each number, then each category, moves log prices."""
     leading: Array
@@ -75,15 +45,44 @@ class Preparer(State):
     kriging: Kriging
     residuals: Array
     logs: Array
+    latest: float = 0
+    """In years from the last sale: later dates are all alike to the members."""
+    donors: bytes | None = None
+    """A sample of the sales as parquet, in whose places a house with none is priced."""
+
+    @property
+    def site_columns(self) -> list[str]:
+        """The address and the id, as far as they are read."""
+        address = self.encoder.streets.columns if self.encoder.streets else []
+        parcels = self.parcels
+        return [
+            *address,
+            *([parcels.column] if parcels and (parcels.ordered or self.resales) else []),
+        ]
+
+    @property
+    def sites(self) -> list[list[str]]:
+        """The columns of the address, and of the parcel number, if they tell the place."""
+        streets, parcels = self.encoder.streets, self.parcels
+        return [
+            *([streets.columns] if streets else []),
+            *([[parcels.column]] if parcels and parcels.ordered else []),
+        ]
+
+    @cached_property
+    def residual_variance(self) -> float:
+        return float(self.residuals.var()) + 1e-12
 
     @classmethod
     def fit_transform(cls, sales: pd.DataFrame, schema: Schema, seed: int) -> tuple[Self, Features]:
         """The recipe, and the sales' own features, in which no sale sees its own price."""
-        encoder = Encoder.fit(sales, schema)
-        inputs = encoder.transform(sales)
-        logs = np.log(sales[schema.target].to_numpy(np.float64))
-        hedonic, market, effects = Hedonic.fit(encoder, inputs, logs)
-        logs = logs - market.level(inputs.days)
+        encoder, inputs = Encoder.fit_transform(sales, schema)
+        log_prices = np.log(sales[schema.target].to_numpy(np.float64))
+        hedonic, market, effects = Hedonic.fit(encoder, inputs, log_prices)
+        logs = log_prices - market.level(inputs.days)
+        trends = Trends.fit(encoder, inputs, effects.total, logs - effects.total)
+        local = trends.transform(encoder, inputs, effects.total)
+        logs = logs - local
         residuals = winsorise(logs - effects.total)
         sizes = np.append(effects.numbers.std(axis=0), effects.categories.std(axis=0))
         # A long list's effects are made of other sales' prices, which the kernel must not see.
@@ -91,107 +90,130 @@ class Preparer(State):
         leading = np.argsort(-usable, kind="stable")[
             : min(MOST_COVARIATES, np.count_nonzero(usable))
         ]
-        covariates = _covariates(encoder, inputs, effects, leading)
-        search, scales = _first_scales(encoder, covariates, sizes[leading])
+        parcels, numbered = None, Numbered.unknown(len(sales))
+        if schema.id:
+            # A map tells what is near better than any numbering.
+            telling = None if encoder.map else residuals
+            parcels, numbered = Parcels.fit_transform(sales[schema.id], telling, log_prices)
+        resold = Resales.can_fit(numbered.ranks, inputs.days)
+        covariates = nearness.covariates_of(encoder, inputs, effects, leading)
+        along = _along(encoder, parcels, inputs, numbered, own=True)
+        sites = Sites(
+            covariates,
+            list(along.values()),
+            numbered.ranks if resold else None,
+            np.arange(len(sales)),
+        )
+        lines = [nearness.first_line(encoder, along[kind], kind) for kind in along]
+        search, scales = nearness.first_scales(encoder, covariates, sizes[leading], len(lines))
+        kriging = Kriging.fit(sites, residuals, search, scales, lines, seed)
+        kriging.parcels = numbered.ranks.astype(np.int32) if parcels else None
+        years = np.sort(inputs.days - encoder.last_day) / YEAR
         preparer = cls(
             encoder=encoder,
             hedonic=hedonic,
             market=market,
+            trends=trends,
+            parcels=parcels,
             sizes=sizes,
             leading=leading,
-            kriging=Kriging.fit(covariates, residuals, search, scales, seed),
+            kriging=kriging,
             residuals=residuals,
-            logs=logs,
+            logs=effects.total + residuals,
+            latest=years[-min(len(years), max(LEAST_LATEST, len(years) // 50))],
+            donors=sales.iloc[evenly(len(sales), DONORS)][columns_read(schema)].to_parquet(
+                index=False
+            ),
         )
-        return preparer, preparer._features(inputs, effects, own=True)
+        features = preparer._features(inputs, effects, sites, local)
+        if resold:
+            preparer.resales = Resales.fit(numbered.ranks, inputs.days, logs - features.kriged)
+        return preparer, preparer._with_resales(features, numbered.ranks, inputs.days)
 
-    def transform(self, houses: pd.DataFrame) -> Features:
+    def transform(self, houses: pd.DataFrame, own_sales: bool = True) -> Features:
+        """Without `own_sales`, a parcel's sales are neither its neighbours nor its history."""
         inputs = self.encoder.transform(houses)
-        return self._features(inputs, self.hedonic.effects(self.encoder, inputs), own=False)
+        effects = self.hedonic.effects(self.encoder, inputs)
+        numbered = Numbered.unknown(len(houses))
+        if self.parcels and (self.parcels.column in self.site_columns or not own_sales):
+            numbered = self.parcels.transform(houses)
+        sites = Sites(
+            nearness.covariates_of(self.encoder, inputs, effects, self.leading),
+            list(_along(self.encoder, self.parcels, inputs, numbered, own=False).values()),
+            # Its own sales speak through the resale curve, if there is one.
+            numbered.ranks if self.resales or not own_sales else None,
+        )
+        local = self.trends.transform(self.encoder, inputs, effects.total)
+        features = self._features(inputs, effects, sites, local)
+        return self._with_resales(features, np.where(own_sales, numbered.ranks, -1), inputs.days)
 
-    def _features(self, inputs: Inputs, effects: Effects, own: bool) -> Features:
-        covariates = _covariates(self.encoder, inputs, effects, self.leading)
-        near, variance = self.kriging.neighbours(covariates, own)
+    def _with_resales(self, features: Features, parcels: Array, days: Array) -> Features:
+        if self.resales:
+            history = self.resales.transform(parcels, days)
+            features.market = features.market + history[:, 0]
+            features.house = as_matrix([features.house, history[:, 1:]])
+        return features
+
+    def _features(self, inputs: Inputs, effects: Effects, sites: Sites, local: Array) -> Features:
+        near, variance = self.kriging.neighbours(sites)
         # Without coordinates the place is a guess, and the neighbours are not the house's own.
         near.weights[~inputs.located] = 0
         correction = near.mean(self.residuals)
         kriged = effects.total + correction
-        scatter = _mean_over(np.abs(self.residuals), near.rows)
+        # Where the neighbours tell nothing, trees would only learn their noise.
+        rows = near.rows if self.kriging.trust else np.zeros_like(near.rows)
+        scatter = _mean_over(np.abs(self.residuals), rows)
         joint = np.array(self.hedonic.sizes, dtype=bool)
         around = [correction, kriged, np.log(variance), scatter, effects.categories[:, ~joint]]
-        around += [_mean_over(self.residuals, near.rows[:, :count]) for count in (4, None)]
-        around.append(_mean_over(self.logs, near.rows))
+        around += [_mean_over(self.residuals, rows[:, :count]) for count in (4, None)]
+        around.append(_mean_over(self.logs, rows))
         house = [inputs.numbers, inputs.gaps, effects.categories[:, joint], effects.total]
         if self.encoder.date:
-            house.append((inputs.days - self.encoder.last_day).clip(max=0) / YEAR)
+            house.append(((inputs.days - self.encoder.last_day) / YEAR).clip(max=self.latest))
         if self.encoder.map:
-            house += self._place(inputs, effects, covariates, near)
+            house += _directions(inputs.points)
+            house += [effects.place, effects.total - effects.place]
+            house += self._contrasts(sites.covariates, near.rows)
         difficulty = [np.log(variance), np.log(scatter + 1e-3), np.abs(correction)]
         variances = self.encoder.imputer.unexplained[: len(self.sizes)] * self.sizes**2
-        unplaced = ~inputs.located * self.residuals.var()
         return Features(
-            house=_matrix(house),
-            effects=_matrix([effects.numbers, effects.categories[:, joint], effects.place]),
-            around=_matrix(around),
-            difficulty=_matrix([*difficulty, self.encoder.oddness(inputs)]),
-            market=self.market.level(inputs.days),
+            house=as_matrix(house),
+            effects=as_matrix([effects.numbers, effects.categories[:, joint], effects.place]),
+            around=as_matrix(around),
+            difficulty=as_matrix([*difficulty, self.encoder.oddness(inputs)]),
+            market=self.market.level(inputs.days) + local,
             hedonic=effects.total,
             kriged=kriged,
-            guess_variance=inputs.guessed @ variances + unplaced,
+            guess_variance=inputs.guessed @ variances + ~inputs.located * self.residual_variance,
             months_ahead=self.encoder.months_ahead(inputs),
             neighbours=near,
         )
 
-    def _place(
-        self, inputs: Inputs, effects: Effects, covariates: Array, near: Neighbours
-    ) -> list[Array]:
-        """Coordinates along several directions, and how the house differs from its neighbours."""
-        east, north = inputs.points.T
-        turns = np.arange(DIRECTIONS) * np.pi / DIRECTIONS
-        columns = [east * np.cos(turn) + north * np.sin(turn) for turn in turns]
-        columns += [effects.place, effects.total - effects.place]
-        worth, first = 2, covariates.shape[1] - len(self.leading)
-        for at in [worth, *range(first, covariates.shape[1])[:COMPARED_COVARIATES]]:
-            columns.append(
-                covariates[:, at] - _mean_over(self.kriging.covariates[:, at], near.rows)
-            )
-        return columns
+    def _contrasts(self, covariates: Array, rows: Array) -> list[Array]:
+        """How the house differs from its neighbours, in its worth and in the leading columns."""
+        leading = range(covariates.shape[1] - len(self.leading), covariates.shape[1])
+        return [
+            covariates[:, at] - _mean_over(self.kriging.covariates[:, at], rows)
+            for at in (WORTH, *leading[:COMPARED_COVARIATES])
+        ]
 
 
-def _matrix(blocks: list[Array]) -> Array:
-    columns = [column for block in blocks for column in np.atleast_2d(block.T)]
-    return np.array(columns, np.float32).T
+def _along(
+    encoder: Encoder, parcels: Parcels | None, inputs: Inputs, numbered: Numbered, own: bool
+) -> dict[tuple[float, int, float], Array]:
+    """The positions on each line that there is. With a map there is none."""
+    along = {}
+    if parcels and parcels.ordered:
+        along[nearness.PARCEL_LINE] = numbered.positions
+    if encoder.streets and not encoder.map:
+        along[nearness.STREET_LINE] = inputs.along
+    return {kind: nearness.on_line(positions, own) for kind, positions in along.items()}
+
+
+def _directions(points: Array) -> list[Array]:
+    turns = np.arange(DIRECTIONS) * np.pi / DIRECTIONS
+    return [points[:, 0] * np.cos(turn) + points[:, 1] * np.sin(turn) for turn in turns]
 
 
 def _mean_over(values: Array, rows: Array) -> Array:
     return in_chunks(lambda part: values[rows[part]].mean(axis=1, dtype=np.float64), len(rows))
-
-
-def _covariates(encoder: Encoder, inputs: Inputs, effects: Effects, leading: Array) -> Array:
-    """Place, worth and date, by which neighbours are found; then the leading columns."""
-    worth = effects.numbers.sum(axis=1)
-    covariates = [inputs.points, worth if encoder.map else worth + effects.categories.sum(axis=1)]
-    if encoder.date:
-        covariates.append(np.minimum(inputs.days - encoder.last_day, YEAR) / YEAR)
-    first = inputs.numbers.shape[1]
-    for at in leading:
-        covariates.append(
-            inputs.numbers[:, at] if at < first else effects.categories[:, at - first]
-        )
-    return np.ascontiguousarray(_matrix(covariates))
-
-
-def _first_scales(encoder: Encoder, covariates: Array, sizes: Array) -> tuple[Array, Array]:
-    """The scales of the search for neighbours, and those from which each kernel starts."""
-    likeness = (sizes + 1e-4) / deviation(covariates[:, covariates.shape[1] - len(sizes) :])
-
-    def scales(place: float, worth: float, date: float, columns: float) -> list[float]:
-        places, dates = [place] * 2 * bool(encoder.map), [date] * bool(encoder.date)
-        return [*places, worth, *dates, *likeness * columns]
-
-    if encoder.map is None:
-        search = scales(0, 1, 0.03, 1)[:10]
-        return np.array(search), np.array([scales(0, 1, 0.1, 2), scales(0, 1, 0.1, 12)])
-    district, alike = scales(0.5, 0.5, 0.05, 0.5), scales(0.2, 2, 0.2, 4)
-    building = scales(10, 1, 0.1, 1)
-    return np.trim_zeros(np.array(scales(1, 2, 0.2, 0))), np.array([district, alike, building])

@@ -24,6 +24,8 @@ class Term:
     values: Array
     walk: bool = False
     """Whether the prior is on the steps between coefficients rather than on their sizes."""
+    stiff: bool = False
+    """Whether to hold it near 0 at first, so that a few wild rows cannot bend it to themselves."""
 
     def effect(self, coefficients: Array) -> Array:
         return np.asarray((coefficients[self.columns] * self.values).sum(axis=1))
@@ -33,6 +35,19 @@ class Term:
             return np.eye(self.size)
         steps = np.diff(np.eye(self.size), axis=0)
         return np.asarray(steps.T @ steps + 1e-4 * np.eye(self.size))
+
+
+def line(values: Array) -> Term:
+    return Term(1, np.zeros((len(values), 1), np.int32), values[:, None])
+
+
+def curve(values: Array, knots: Array) -> Term:
+    """A broken line through the knots."""
+    position = np.interp(values, knots, np.arange(len(knots)))
+    left = position.astype(np.int32)
+    columns = np.column_stack([left, np.minimum(left + 1, len(knots) - 1)])
+    shares = np.column_stack([1 - (position - left), position - left]).astype(np.float32)
+    return Term(len(knots), columns, shares, walk=True)
 
 
 @dataclass
@@ -50,8 +65,10 @@ def fit_ridge(terms: list[Term], target: Array) -> Fit:
     priors = [term.prior() for term in terms]
     noise = robust_spread(target) ** 2 / 6
     variances = np.full(len(terms), noise / 4)
+    stiff = np.array([term.stiff for term in terms])
     weights = np.minimum(1, 4 * robust_spread(target) / (np.abs(target) + 1e-12))
-    for rounds in (1, 2, 2, 2) if len(target) < SMALL else (2, 2):
+    for stage, rounds in enumerate((1, 2, 2, 2) if len(target) < SMALL else (1, 1, 2)):
+        variances[stiff] = {0: noise / len(target), 1: noise / 30}.get(stage, variances[stiff])
         gram = _gram(design, weights)
         moment = design.T @ (weights * target)
         for _ in range(rounds):

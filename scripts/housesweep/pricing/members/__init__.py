@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, SerializeAsAny
 
 from housesweep.arrays import Array
 from housesweep.config.catalogue import MEMBERS
-from housesweep.pricing.features.preparer import Features
+from housesweep.pricing.features.features import Features
 from housesweep.pricing.numerics import by_size
 from housesweep.pricing.state import State
 

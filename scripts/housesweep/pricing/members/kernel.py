@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg
 
 from housesweep.arrays import Array, evenly
-from housesweep.pricing.features.preparer import Features
+from housesweep.pricing.features.features import Features
 from housesweep.pricing.members import Member
 from housesweep.pricing.numerics import (
     Scaler,

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 
 from housesweep.arrays import Array
-from housesweep.pricing.features.preparer import Features
+from housesweep.pricing.features.features import Features
 from housesweep.pricing.members import Member
 
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from housesweep.arrays import Array
-from housesweep.pricing.features.preparer import Features
+from housesweep.pricing.features.features import Features
 from housesweep.pricing.members import Member
 from housesweep.pricing.numerics import Adam, Scaler, by_size, in_chunks, robust_spread
 

@@ -6,9 +6,9 @@ from typing import Any, Self
 import numpy as np
 
 from housesweep.arrays import Array
-from housesweep.pricing.features.preparer import Features
+from housesweep.pricing.features.features import Features
 from housesweep.pricing.members import Member
-from housesweep.pricing.numerics import by_size, robust_spread
+from housesweep.pricing.numerics import by_size, is_wild, robust_spread
 from housesweep.pricing.state import State
 
 MOST_SALES_PER_TREE = 150_000
@@ -29,7 +29,7 @@ class Trees(State):
 
 
 def _boost(
-    columns: Array, target: Array, rounds: float, seed: int, **settings: float
+    columns: Array, target: Array, wild: Array, rounds: float, seed: int, **settings: float
 ) -> tuple[Trees, Array]:
     """The trees, and their estimates for the training rows."""
     import lightgbm
@@ -51,7 +51,7 @@ def _boost(
         "deterministic": True,
         "verbose": -1,
     }
-    data = lightgbm.Dataset(columns, target)
+    data = lightgbm.Dataset(columns, target, weight=1.0 - wild)
     booster = lightgbm.train(params | settings, data, round(rounds), keep_training_booster=True)
     fitted = np.empty(sales)
 
@@ -78,6 +78,7 @@ class NeighbourTrees(Member):
         trees, _ = _boost(
             np.hstack([features.house, features.around]),
             residuals,
+            is_wild(residuals),
             by_size(sales, 300, 1000, 500),
             seed,
             learning_rate=by_size(sales, 0.025, 0.05, 0.18),
@@ -106,6 +107,7 @@ class KrigedTrees(Member):
         trees, fitted = _boost(
             features.house,
             target,
+            is_wild(target - features.kriged),
             by_size(sales, 800, 1000, 550),
             seed,
             learning_rate=by_size(sales, 0.03, 0.04, 0.15),

@@ -1,7 +1,7 @@
-"""The two things that a saved model can price with: the blend, or one row of a study."""
+"""One row of a study, in the form in which a saved model prices with it."""
 
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -10,43 +10,9 @@ from housesweep.arrays import Array
 from housesweep.learning.cleaner import Cleaner
 from housesweep.pricing.features.inputs import Encoder
 from housesweep.pricing.features.market import Market
-from housesweep.pricing.features.preparer import Preparer
 from housesweep.pricing.intervals import Appraisal
-from housesweep.pricing.members import StoredMember
 from housesweep.pricing.members.trees import Trees
 from housesweep.pricing.state import State
-
-
-def blend_difficulty(member_logs: Array, difficulty: Array) -> Array:
-    """Members that disagree are one more sign of a house that is hard to price."""
-    return np.column_stack([difficulty, np.log(member_logs.std(axis=1) + 0.005)])
-
-
-class Blend(State):
-    kind: Literal["blend"] = "blend"
-    preparer: Preparer
-    members: list[StoredMember]
-    weights: list[float]
-    limits: tuple[float, float]
-
-    @property
-    def encoder(self) -> Encoder:
-        return self.preparer.encoder
-
-    @property
-    def market(self) -> Market:
-        return self.preparer.market
-
-    def appraise(self, houses: pd.DataFrame) -> Appraisal:
-        features = self.preparer.transform(houses)
-        logs = np.column_stack([m.predict(features) + features.market for m in self.members])
-        logs = np.clip(logs, *np.log(self.limits))
-        return Appraisal(
-            logs @ self.weights,
-            blend_difficulty(logs, features.difficulty),
-            features.guess_variance,
-            features.months_ahead,
-        )
 
 
 class Linear(State):
@@ -85,7 +51,12 @@ class StudyModel(State):
     encoder: Encoder
     market: Market
 
-    def appraise(self, houses: pd.DataFrame) -> Appraisal:
+    # A study reads neither addresses nor parcel numbers.
+    site_columns: ClassVar[list[str]] = []
+    locates_sites: ClassVar[bool] = False
+
+    def appraise(self, houses: pd.DataFrame, own_sales: bool = True) -> Appraisal:
+        """It looks up no sale, so `own_sales` changes nothing."""
         estimates = self.estimator.predict(self.cleaner.transform(houses).to_numpy(np.float64))
         logs = estimates if self.cleaner.log_target else np.log(np.clip(estimates, *self.limits))
         return plain_appraisal(np.clip(logs, *np.log(self.limits)), houses, self.encoder)

@@ -1,0 +1,123 @@
+"""Finding each house's neighbours among the sales: on the map, by likeness, and along lines."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from housesweep.arrays import Array
+from housesweep.pricing.numerics import winsorise
+from housesweep.pricing.state import State
+
+# Further along a line than this, in the search's units, a sale is on another street.
+REACH = 1000
+# How many more are looked at, to make up for the sales of a house's own parcel.
+SPARE = 4
+
+
+@dataclass
+class Neighbours:
+    rows: Array
+    weights: Array
+
+    def mean(self, values: Array) -> Array:
+        pairs = zip(self.rows.T, self.weights.T, strict=True)
+        return sum((values[rows] * weights for rows, weights in pairs), np.zeros(len(self.rows)))
+
+    def shrink(self, residuals: Array) -> Array:
+        """The sales' residuals, each drawn towards its neighbours' if it is far from theirs.
+
+        A forced sale or a bidding war then says little about the house next door.
+        """
+        expected = self.mean(winsorise(residuals))
+        return np.asarray(expected + winsorise(residuals - expected, 1.5), np.float32)
+
+
+@dataclass
+class Sites:
+    """Houses as kriging sees them."""
+
+    covariates: Array
+    positions: Sequence[Array] = ()
+    """Along each line."""
+    parcels: Array | None = None
+    """If given, each house's parcel, whose sales are not to be its neighbours; or -1."""
+    sales: Array | None = None
+    """Which sale each house is, if they are the sales themselves."""
+
+    def take(self, rows: Array) -> Self:
+        parcels, sales = (None if a is None else a[rows] for a in (self.parcels, self.sales))
+        positions = [along[rows] for along in self.positions]
+        return type(self)(self.covariates[rows], positions, parcels, sales)
+
+
+class Line(State):
+    """Sales in a row, by parcel number or along streets. Those at one position are one site."""
+
+    positions: Array
+    search: Array
+    """How the position, then the first few covariates, are scaled when looking for neighbours."""
+    neighbours: int
+    tuned: Array
+    """The logs of how fast likeness falls along the line, and of what sharing a site adds."""
+
+
+class Finder:
+    def __init__(
+        self,
+        covariates: Array,
+        search: Array,
+        lines: list[Line],
+        parcels: Array | None,
+        jitter: float,
+    ) -> None:
+        self.search, self.lines, self.parcels = search, lines, parcels
+        # Of many equal sales, each must have neighbours of its own, or trees would read its price
+        # from whether it is among the few that all the others share.
+        self.jitter = np.random.default_rng(0).uniform(
+            -jitter, jitter, (len(covariates), int(jitter > 0))
+        )
+        sales = Sites(
+            covariates, [line.positions for line in lines], None, np.arange(len(covariates))
+        )
+        self.trees: list[Any] = [
+            cKDTree(points, balanced_tree=False) for points in self._spaces(sales)
+        ]
+
+    def find(self, sites: Sites, count: int) -> Array:
+        """The nearest along each line, and then the nearest by the covariates."""
+        sales = len(self.jitter)
+        spare = SPARE if sites.parcels is not None else int(sites.sales is not None)
+        *along, main = zip(self.trees, self._spaces(sites), strict=True)
+        found = [
+            tree.query(points, np.arange(line.neighbours + 1) + 1, distance_upper_bound=REACH)[1]
+            for line, (tree, points) in zip(self.lines, along, strict=True)
+        ]
+        rows = np.hstack([*found, main[0].query(main[1], np.arange(count + spare) + 1)[1]])
+        unfit = rows == sales
+        if sites.sales is not None:
+            unfit |= rows == sites.sales[:, None]
+        if self.lines:
+            order = np.argsort(rows, axis=1, kind="stable")
+            repeated = np.diff(np.take_along_axis(rows, order, 1), axis=1, prepend=-1) == 0
+            unfit[np.nonzero(repeated)[0], order[repeated]] = True
+        rank = 2 * unfit.astype(np.int8)
+        if sites.parcels is not None and self.parcels is not None:
+            own = sites.parcels[:, None]
+            rank += (own >= 0) & (self.parcels[np.minimum(rows, sales - 1)] == own)
+        best = np.argsort(rank, axis=1, kind="stable")[:, :count]
+        return np.take_along_axis(rows, best, 1).astype(np.int32)
+
+    def _spaces(self, sites: Sites) -> list[Array]:
+        def scaled(search: Array) -> Array:
+            return np.asarray(sites.covariates[:, : len(search)] * search)
+
+        jitter = np.zeros((len(sites.covariates), self.jitter.shape[1]))
+        jitter = jitter if sites.sales is None else self.jitter[sites.sales]
+        spaces = [
+            np.column_stack([along * line.search[0], scaled(line.search[1:])])
+            for line, along in zip(self.lines, sites.positions, strict=True)
+        ]
+        return [np.hstack([space, jitter]) for space in (*spaces, scaled(self.search))]
