@@ -31,10 +31,12 @@ studies:
     title: "Fang, table 1: drop columns with gaps, or impute"
     models: [random_forest]
     recipes: [complete_numbers, numbers_only]
+    repeats: 3  # a close verdict must not turn on one dealing of the folds
   categories:
     title: "Fang, table 2: drop categories, or one-hot encode"
     models: [random_forest]
     recipes: [numbers_only, onehot]
+    repeats: 4
   tree_size:
     title: "Fang, figure 3: leaves in a single tree"
     models: [tree]
@@ -61,6 +63,7 @@ studies:
       - gradient_boosting
       - xgboost: {n_estimators: 200, learning_rate: 0.05}
     recipes: [onehot]
+    repeats: 2
   forest_features:
     title: "Fang, section 2.2: √m candidate features at each split, or all"
     models:
@@ -77,12 +80,15 @@ studies:
 
   kolla_models:
     title: "Kolla, table 1: four models at their defaults"
+    metric: rmsle
     models: [linear, tree, random_forest, gradient_boosting]
     recipes: [kolla]
+    repeats: 3
   # The paper's criterion "mse" and max_features "auto" are today's squared_error and 1.0,
   # which are the defaults. It prints no tuned setting for gradient boosting.
   kolla_tuned:
     title: "Kolla, section III: default against tuned settings"
+    metric: rmsle
     models:
       - tree
       - tree: {max_depth: 10, min_samples_split: 4, min_samples_leaf: 3}
@@ -91,6 +97,7 @@ studies:
     recipes: [kolla]
   kolla_linear:
     title: "Kolla, section III: linear regression, by gradient descent and with penalties"
+    metric: rmsle
     models:
       - linear
       - sgd: {penalty: None, learning_rate: adaptive, eta0: 0.005}
@@ -101,6 +108,7 @@ studies:
   # A search draws seeded settings from lists and ranges. Raising draws keeps the fits made.
   forest_search:
     title: "Kolla, section III: randomized search for the forest"
+    metric: rmsle
     models: [random_forest]
     recipes: [kolla]
     search:
@@ -109,9 +117,27 @@ studies:
         max_depth: [10, 30, 70]
         max_features: {low: 0.1, high: 0.5}
         min_samples_leaf: {low: 1, high: 5}
+  # Scaling cannot change exact least squares. Kolla's argument is about gradient descent.
+  descent:
+    title: "Kolla, section III: standardising for gradient descent"
+    metric: rmsle
+    models:
+      - sgd: {penalty: None, learning_rate: adaptive, eta0: 0.005}
+    recipes: [kolla]
+    vary: {scale: [standard, none]}
+
+  logs:
+    title: "Kolla, section II: logs for linear regression"
+    metric: rmsle
+    models: [linear]
+    recipes: [kolla]
+    ablation: {skewed: keep, target: price}
+    repeats: 3
+
   # An ablation changes one recipe option at a time.
   ablation:
     title: "Kolla's thesis: what each cleaning step is worth"
+    metric: rmsle
     models:
       - linear
       - tree

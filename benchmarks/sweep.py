@@ -25,7 +25,7 @@ from sklearn.preprocessing import OneHotEncoder
 from housesweep.config.catalogue import MODELS
 from housesweep.config.schema import Config, Recipe
 from housesweep.config.studies import expand
-from housesweep.learning.learners import estimator_class
+from housesweep.learning.own_code import imported
 
 
 def cleaning(recipe: Recipe) -> ColumnTransformer:
@@ -48,7 +48,7 @@ def grid_search(config: Config) -> tuple[float, dict[tuple[str, ...], float]]:
     candidates = []
     for cell in cells:
         quiet = {"verbose": -1, "n_jobs": 1} if cell.model == "lightgbm" else {}
-        make = estimator_class(MODELS[cell.model].estimator)
+        make = imported(MODELS[cell.model].estimator)
         model = make(random_state=config.seed, **quiet, **cell.params)
         candidates.append({"clean": [cleaning(recipes[cell.recipe])], "model": [model]})
     search = GridSearchCV(

@@ -5,7 +5,7 @@ dependencies:
   - python=3.12
   - chardet>=7.8
   - jinja2>=3.1
-  - lightgbm>=4.6
+  - lightgbm>=4.7
   - matplotlib-base>=3.10
   - pandas>=3.0
   - pyarrow>=21

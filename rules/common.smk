@@ -38,7 +38,7 @@ STEPS = []
 
 wildcard_constraints:
     recipe="[a-z0-9._-]+",
-    fit="(?!pricing[.])[a-z0-9._-]+",
+    fit="(?!pricing[.]|.*[.]trial-[0-9]+[.])[a-z0-9._-]+",
     version="[0-9a-f]+",
 
 
@@ -49,7 +49,12 @@ def step(name):
 
 
 def all_fits(wildcards):
-    return [f"results/fits/{fit}.parquet" for fit in dict.fromkeys(c.fit for c in PLAN.cells)]
+    names = (fit for cell in PLAN.cells for fit in (cell.fit, *cell.further_fits))
+    return fit_files(dict.fromkeys(names))
+
+
+def fit_files(names):
+    return [f"results/fits/{name}.parquet" for name in names]
 
 
 def variant_files(name):

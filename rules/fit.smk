@@ -62,3 +62,28 @@ rule fit:
         **handed(fit=fit_of),
     shell:
         step("fit")
+
+
+# One draw of an adaptive search. It scores its folds as it goes, so it reads the prices too.
+rule trial:
+    input:
+        variants=lambda wildcards: variant_files(fit_of(wildcards)["variant"]),
+        earlier=lambda wildcards: fit_files(fit_of(wildcards)["after"]),
+        sales=f"{TABLE}/sales.parquet",
+        ingest=f"{TABLE}/ingest.json",
+        settings=ancient("results/settings/fits/{fit}.json"),
+    output:
+        fit="results/fits/{fit}.parquet",
+    log:
+        "results/logs/trial/{fit}.log",
+    benchmark:
+        "results/benchmarks/trial/{fit}.tsv"
+    wildcard_constraints:
+        fit="[a-z0-9._-]+[.]trial-[0-9]+[.][0-9a-f]+",
+    priority: 1
+    resources:
+        **SIZE.resources(fit_needs),
+    params:
+        **handed(fit=fit_of),
+    shell:
+        step("trial")

@@ -8,7 +8,10 @@ LIGHT = Demand(cell_bytes=0, row_bytes=300, mb=300, seconds=0.5)
 
 
 def figures(category, *names):
-    return [report(f"results/figures/{name}.png", category=category) for name in names]
+    """The report always needs the PNG."""
+    formats = dict.fromkeys(["png", *CONFIG.report.formats])
+    files = [f"results/figures/{name}.{suffix}" for name in names for suffix in formats]
+    return [report(file, category=category) for file in files]
 
 
 rule data_figures:

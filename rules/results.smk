@@ -11,7 +11,8 @@ def fenced_variants(wildcards):
         for quantity in CLAIMS.outlier_protocol
         if quantity.matches(cell.study, cell.recipe, cell.model, cell.params)
     }
-    return [file for name in sorted(recipes) for file in variant_files(PLAN.variants[name]["name"])]
+    whole = [PLAN.variants.get((recipe, 1.0, 0)) for recipe in sorted(recipes)]
+    return [file for variant in whole if variant for file in variant_files(variant["name"])]
 
 
 def revalidate_needs(wildcards):
@@ -39,6 +40,7 @@ rule leaderboard:
         fold_scores=report("results/fold_scores.csv", category="Scores"),
         findings="results/findings.json",
         leaders="results/leaders.parquet",
+        trials=["results/trials.csv"] * any(study.is_tuned for study in CONFIG.studies.values()),
     log:
         "results/logs/leaderboard.log",
     benchmark:
@@ -46,7 +48,7 @@ rule leaderboard:
     resources:
         **SIZE.resources(leaderboard_needs),
     params:
-        **handed(seed=CONFIG.seed, code=code_digest("stats", "steps")),
+        **handed(metric=CONFIG.metric, seed=CONFIG.seed, code=code_digest("stats", "steps")),
     shell:
         step("leaderboard")
 

@@ -1,5 +1,5 @@
 # What the two papers published, and which cells of config.yaml measure it.
-# The verdicts are computed: see docs/statistics.md.
+# The verdicts are computed: see docs/papers.md.
 data_sha256: 1e18addf81e5e4d347cc17ee6075bbe4a42b7fa26b9e5b063e8f692a5f929d41
 holdout_share: 0.2
 
@@ -252,13 +252,18 @@ claims:
     assumption: *step
   - paper: Kolla
     claim: "Cleaning lowers error: the log of skewed columns helps linear regression"
-    lower: [{study: ablation, recipe: kolla, model: linear, metric: rmsle}]
-    than: [{study: ablation, recipe: kolla.skewed-keep, model: linear, metric: rmsle}]
+    lower: [{study: logs, recipe: kolla, metric: rmsle}]
+    than: [{study: logs, recipe: kolla.skewed-keep, metric: rmsle}]
     assumption: *step
   - paper: Kolla
-    claim: "Cleaning lowers error: standardising helps linear regression"
-    lower: [{study: ablation, recipe: kolla, model: linear, metric: rmsle}]
-    than: [{study: ablation, recipe: kolla.scale-none, model: linear, metric: rmsle}]
+    claim: "Cleaning lowers error: standardising helps linear regression by gradient descent"
+    lower: [{study: descent, recipe: kolla, metric: rmsle}]
+    than: [{study: descent, recipe: kolla.scale-none, metric: rmsle}]
+    assumption: *step
+  - paper: Kolla
+    claim: "Cleaning lowers error: the log of the price helps linear regression"
+    lower: [{study: logs, recipe: kolla, metric: rmsle}]
+    than: [{study: logs, recipe: kolla.target-price, metric: rmsle}]
     assumption: *step
   - paper: Kolla
     claim: "Cleaning lowers error: removing outliers helps gradient boosting"

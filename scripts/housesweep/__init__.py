@@ -5,13 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from housesweep.errors import UserError
+    from housesweep.pricing.estimator import PriceRegressor
     from housesweep.pricing.model import Model
 
 __version__ = "0.1.0"
-__all__ = ["Model", "UserError"]
+__all__ = ["Model", "PriceRegressor", "UserError"]
 
 # Imported on first use: every job imports this package, and few need pandas.
-_HOMES = {"Model": "housesweep.pricing.model", "UserError": "housesweep.errors"}
+_HOMES = {
+    "PriceRegressor": "housesweep.pricing.estimator",
+    "Model": "housesweep.pricing.model",
+    "UserError": "housesweep.errors",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -30,5 +30,5 @@ def as_numbers(cells: pd.Series, dates_in: Literal["days", "years"] = "days") ->
         seconds = cells.to_numpy("datetime64[s]") - np.datetime64(0, "s")
         return np.asarray(seconds / np.timedelta64(1, "D"))
     if cells.dtype.kind == "M":
-        cells = cells.dt.year + (cells.dt.dayofyear - 1) / 366
+        cells = cells.dt.year + (cells.dt.day_of_year - 1) / 366
     return np.clip(cells.to_numpy(np.float64, na_value=np.nan), -LARGEST, LARGEST)

@@ -55,6 +55,9 @@ def fit_names(project, **sections):
         (study(grid={}), ["grid is empty"]),
         (study(grid={name: list(range(100)) for name in "abcd"}), ["100,000,000", "20,000"]),
         (study(vary={"scale": ["standrd"]}), ["standrd", "'standard'"]),
+        (study(vary={"categories": ["keep"]}), ["tree", "text", "transform"]),
+        (study(train_share=[0, 1]), ["train_share", "greater than 0"]),
+        ({"metric": "rmsl"}, ["rmsl", "'rmsle'"]),
         (study(vary={"categories": ["native"]}), ["tree", "native", "ordinal"]),
         (study(search={"draws": 2, "space": {"a": {"low": 1, "hi": 2}}}), ["hi", "'high'"]),
     ],
@@ -79,6 +82,23 @@ def test_an_unknown_parameter_is_refused_before_any_fit(project, model, name, ne
     fits = Plan(load_config(CONFIG)).fits.values()
     with pytest.raises(UserError, match=f"no parameter '{name}'. The nearest is '{nearest}"):
         check_parameters(fits)
+
+
+@pytest.mark.parametrize("model", ["xgboost", "lightgbm"])
+def test_two_names_for_one_parameter_are_refused(project, model):
+    project.write_config(
+        **study(models=[model], params={"learning_rate": 0.1}, grid={"eta": [1, 2]})
+    )
+    with pytest.raises(UserError, match="two names for one parameter"):
+        check_parameters(Plan(load_config(CONFIG)).fits.values())
+
+
+def test_a_studys_repeats_share_the_first_fit_and_no_folds_with_the_next_seed(project):
+    once, thrice = (fit_names(project, **study(repeats=count)) for count in (1, 3))
+    assert once < thrice and len(thrice) == 3
+    seeds = [{v["seed"] for v in Plan(load_config(CONFIG)).variants.values()}]
+    project.write_config(seed=1)
+    assert seeds[0].isdisjoint(v["seed"] for v in Plan(load_config(CONFIG)).variants.values())
 
 
 def test_a_repeated_key_is_refused_with_its_line(project):

@@ -112,3 +112,20 @@ def test_lightgbms_aliases_take_effect(typed, alias, name, value):
     )
     np.testing.assert_array_equal(by_alias, by_name)
     assert (by_alias != default).any()
+
+
+def test_least_squares_is_not_upset_by_a_column_in_money(typed):
+    sales = typed[0].assign(frontage=np.random.default_rng(0).uniform(1e8, 1e10, 300))
+    small = sales.assign(frontage=sales["frontage"] / 1e9)
+    prices = [fit((table, typed[1]), "linear").prices["price"] for table in (sales, small)]
+    np.testing.assert_allclose(*prices, rtol=1e-7)
+
+    variant = make_variant(small, typed[1], FOLD, Recipe(), 0)
+    solved = np.linalg.lstsq(variant.training.assign(one=1).astype(float), variant.target)[0]
+    np.testing.assert_allclose(prices[0], variant.held_out.assign(one=1) @ solved, rtol=1e-7)
+
+
+@pytest.mark.parametrize("name", ["subsample", "bagging_fraction"])
+def test_lightgbm_samples_rows_when_asked_to(typed, name):
+    whole, half = (fit(typed, "lightgbm", {name: share}).prices["price"] for share in (1.0, 0.5))
+    assert (whole != half).all()

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from housesweep.config.schema import Recipe
-from housesweep.learning.cleaner import Cleaner
+from housesweep.learning.cleaner import OWN_COLUMNS, Cleaner
 from housesweep.learning.folds import Fold
 from housesweep.learning.kinds import column_kinds
-from housesweep.learning.variants import OWN_COLUMNS, make_variant
+from housesweep.learning.variants import make_variant
 from project import ingested, small_sales
 
 FOLD = Fold(np.arange(90), np.arange(90, 120))
@@ -18,6 +18,7 @@ FOLD = Fold(np.arange(90), np.arange(90, 120))
 def random_recipe(seed):
     choose = random.Random(seed).choice
     options = {n: get_args(f.annotation) or (2, 50) for n, f in Recipe.model_fields.items()}
+    options |= {"drop": ([], ["rooms", "town"]), "transform": ([],)}
     return Recipe(**{name: choose(values) for name, values in options.items()})
 
 
@@ -49,11 +50,11 @@ def test_a_saved_cleaner_treats_a_house_alone_as_in_the_table(typed, seed):
     sales, schema = typed
     recipe = random_recipe(seed)
     cleaner = Cleaner.fit(sales[:90], schema, recipe)
-    together = cleaner.transform(sales[90:]).to_numpy(float)
+    together = cleaner.transform(sales[90:])
     reloaded = Cleaner.model_validate_json(cleaner.model_dump_json())
-    np.testing.assert_array_equal(reloaded.transform(sales[95:96]).to_numpy(float), together[5:6])
-    if recipe.missing != "keep" and recipe.categories != "native":
-        assert np.isfinite(together).all()
+    assert reloaded.transform(sales[95:96]).equals(together[5:6].reset_index(drop=True))
+    if recipe.missing != "keep" and recipe.categories not in ("native", "keep"):
+        assert np.isfinite(together).all(axis=None)
 
 
 def test_columns_are_sorted_by_their_values(typed):

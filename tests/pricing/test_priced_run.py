@@ -14,7 +14,7 @@ STUDIES = {
         "recipes": ["native"],
         "grid": {"n_estimators": [5, 20]},
     },
-    "plain": {"models": ["linear", "tree"], "recipes": ["logged"]},
+    "plain": {"models": ["linear"], "recipes": ["logged"]},
 }
 RECIPES = {"native": {"missing": "keep", "categories": "native"}, "logged": {"target": "log"}}
 
@@ -78,7 +78,13 @@ def test_a_row_of_a_study_can_be_saved_in_place_of_the_blend(tmp_path):
 @pytest.mark.parametrize(
     ("sections", "message"),
     [
-        ({"pricing": {"model": "tree"}}, "without a pickle"),
+        (
+            {
+                "pricing": {"model": "sklearn.svm.SVR"},
+                "studies": {"own": {"models": "sklearn.svm.SVR"}},
+            },
+            "without a pickle",
+        ),
         ({"pricing": {"model": "xgbost"}}, "nearest is 'xgboost'"),
         ({"pricing": {"model": {"params": {"n_estimators": 7}}}}, "no row has the parameters"),
         ({"pricing": {}, "studies": {"pricing": STUDIES["plain"]}}, "kept for the pricing"),

@@ -8,7 +8,7 @@ from housesweep.config.studies import expand
 from housesweep.plan.report import figure_names
 from housesweep.report.figures.studies import DRAWINGS
 from housesweep.report.figures.study_shape import StudyShape
-from housesweep.stats.findings import Row
+from housesweep.stats.findings import InStudy, Row
 
 TREES = {"n_estimators": [50, 100, 200, 400]}
 SPACE = {
@@ -29,6 +29,7 @@ STUDIES = {
     "powers": ("curve", {"grid": {"alpha": [1e-5, 1e-3, 0.1, 10]}}),
     "numbers and none": ("curve", {"grid": {"max_depth": [None, 8, 2, 4]}}),
     "a line a model": ("curve", {"models": BOOSTERS, "grid": TREES}),
+    "learning curve": ("curve", {"grid": TREES, "train_share": [0.1, 0.5, 1]}),
     "two scales": ("heat_map", {"grid": TREES | {"learning_rate": [0.01, 0.1, 0.3]}}),
     "three axes": ("heat_map", {"models": BOOSTERS, "grid": TREES | {"max_depth": [2, 4, 6]}}),
     "thousands": ("heat_map", {"grid": {"a": list(range(50)), "b": list(range(100, 160))}}),
@@ -48,12 +49,12 @@ def study(settings, folds=5, size=20_000):
             **asdict(cell),
             scores={"mae": by_fold.mean()},
             by_fold={"mae": list(by_fold)},
-            mae_low=0.9 * by_fold.mean(),
-            mae_high=1.1 * by_fold.mean(),
+            intervals={},
+            in_study=InStudy(error=mean, low=0.9 * mean, high=1.1 * mean, by_fold=list(by_fold)),
             tied_with_best=False,
             tied_in_study=by_fold.mean() <= errors.mean(axis=1).min() * 1.1,
         )
-        for cell, by_fold in zip(cells, errors, strict=True)
+        for cell, by_fold, mean in zip(cells, errors, errors.mean(axis=1), strict=True)
     ]
     return StudyShape(rows, list(rows[0].axes))
 
@@ -75,7 +76,7 @@ def test_each_study_gets_a_fitting_and_legible_figure(name, folds, size, legible
 def test_one_wild_fold_does_not_stretch_the_scale(name, legible):
     shape = study(STUDIES[name][1])
     wild = shape.rows[1]
-    wild.by_fold["mae"][0], wild.scores["mae"] = 5e9, 1e9
+    wild.in_study.by_fold[0], wild.in_study.error = 5e9, 1e9
     figure = draw(shape)
     legible(figure)
     assert max(abs(end) for axes in figure.axes for end in axes.axis()) < 40_000
@@ -85,7 +86,7 @@ def test_an_ablation_shows_each_change_against_its_own_model(legible):
     shape = study({"models": ["tree", "ridge"], "ablation": {"target": "log"}})
     errors = {"tree": (30_000, 29_000), "ridge": (20_000, 20_250)}
     for row in shape.rows:
-        row.scores["mae"] = errors[row.model][row.axes["ablation"] != "as written"]
+        row.in_study.error = errors[row.model][row.axes["ablation"] != "as written"]
     changes = {
         axes.get_title("left"): [bar.get_width() for bar in axes.patches]
         for axes in draw(shape).axes

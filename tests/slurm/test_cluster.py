@@ -78,7 +78,8 @@ def test_a_cancelled_job_is_retried_and_the_scores_equal_a_local_runs(inside, tm
     assert run.returncode == 0, output
     assert "Trying to restart" in output
     assert (remote.results / "report.html").exists()
-    untimed = [p.leaderboard().filter(regex="^(?!.*seconds)") for p in (local, remote)]
+    # The plugin is one more library, which is in the name of a fit of the project's own code.
+    untimed = [p.leaderboard().filter(regex="^(?!.*seconds|fit$)") for p in (local, remote)]
     pd.testing.assert_frame_equal(*untimed, check_exact=True)
 
     asked = [line.split() for line in queue(inside, "-t", "all", "-S", "i", "-o", "%k %m %l")]

@@ -30,9 +30,11 @@ def compared():
     findings = compare(cells, fits.__getitem__, held_out, seed=0)
 
     def estimates(row):
-        return fits[row.fit].prices["price"].to_numpy()
+        return fits[row.fit].prices["price"].to_numpy()[None]
 
-    return findings, Judge(findings.rows, estimates, held_out, holdout_share=0.2, seed=0)
+    return findings, Judge(
+        findings.rows, estimates, held_out["price"].to_numpy(), holdout_share=0.2, seed=0
+    )
 
 
 def of(model, metric="rmsle"):
@@ -49,6 +51,8 @@ def of(model, metric="rmsle"):
         ({"of": of("bad", "train_rmsle"), "published": 0.13}, "not reproduced"),
         ({"of": of("bad", "train_rmsle"), "published": 0.13, "rounded_to": 0.1}, "reproduced"),
         ({"lower": [of("good")], "than": [of("bad")]}, "reproduced"),
+        ({"lower": [of("good")], "than": [of("twin")], "published": 0.005}, "within noise"),
+        ({"lower": [of("good")], "than": [of("twin")], "published": 0.08}, "not reproduced"),
         ({"lower": [of("good")], "than": [of(None)]}, "within noise"),
         ({"lower": [of("bad")], "than": [of(None)]}, "not reproduced"),
         ({"lower": [of("bad", "train_rmsle")], "than": [of("bad")]}, "reproduced"),
@@ -59,6 +63,13 @@ def of(model, metric="rmsle"):
 )
 def test_verdicts_follow_from_the_prices(compared, claim, verdict):
     assert compared[1].judge(Claim(paper="p", claim="c", assumption="", **claim)).verdict == verdict
+
+
+def test_a_real_gain_stands_although_its_published_margin_does_not(compared):
+    claim = {"lower": [of("good")], "than": [of("bad")], "published": 0.3}
+    judged = compared[1].judge(Claim(paper="p", claim="c", assumption="", **claim))
+    assert (judged.verdict, judged.margin_verdict) == ("reproduced", "not reproduced")
+    assert judged.margin_low < judged.measured < judged.margin_high < 0.3
 
 
 def test_the_leaderboard_says_who_ties_and_which_axis_mattered(compared):

@@ -32,7 +32,7 @@ MODELS = {
     "lightgbm": ModelEntry(
         "lightgbm.LGBMRegressor", "lightgbm", 100, takes_blanks=True, takes_native_categories=True
     ),
-    "linear": ModelEntry("sklearn.linear_model.LinearRegression"),
+    "linear": ModelEntry("sklearn.linear_model.LinearRegression", "linear"),
     "ridge": ModelEntry("sklearn.linear_model.Ridge"),
     "lasso": ModelEntry("sklearn.linear_model.Lasso"),
     "elastic_net": ModelEntry("sklearn.linear_model.ElasticNet"),
@@ -89,8 +89,12 @@ _ADDITIVE_BOOSTERS = (None, "gbtree", "gbdt", "goss")
 def model_entry(name: str) -> ModelEntry:
     if name in MODELS:
         return MODELS[name]
+    # Given names, the boosters would refuse a column such as `area [sq ft]`.
+    for booster in (MODELS["xgboost"], MODELS["lightgbm"]):
+        if name == booster.estimator:
+            return booster
     if "." in name and all(part.isidentifier() for part in name.split(".")):
-        return ModelEntry(name, takes_blanks=True, cost=50)
+        return ModelEntry(name, "own", takes_blanks=True, cost=50)
     raise UserError(
         f"unknown model '{name}'. {nearest_choice(name, MODELS)} "
         "Any other regressor goes by its import path, such as sklearn.svm.SVR."

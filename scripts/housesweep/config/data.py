@@ -122,6 +122,7 @@ class Data(FileSettings):
     allow_leaks: Texts = []
     keep: dict[str, Annotated[KeepRule, BeforeValidator(_as_rule)]] = {}
     validate_sales: bool = True
+    derive: dict[str, Text] = {}
     labels: dict[str, Text] = {}
     currency: str | None = None
 

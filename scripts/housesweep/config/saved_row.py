@@ -1,13 +1,12 @@
 """Which rows of the studies `pricing.model` asks to be saved."""
 
-from housesweep.config.schema import SavedRow
+from housesweep.config.catalogue import MODELS
+from housesweep.config.schema import Recipe, SavedRow
 from housesweep.config.studies import Cell
 from housesweep.errors import UserError, nearest_choice
 
-SAVABLE = ("xgboost", "lightgbm", "linear", "ridge", "lasso", "elastic_net", "sgd")
 
-
-def candidates(wanted: SavedRow, cells: list[Cell]) -> list[Cell]:
+def candidates(wanted: SavedRow, cells: list[Cell], recipes: dict[str, Recipe]) -> list[Cell]:
     for key in ("study", "recipe", "model"):
         name = getattr(wanted, key)
         if name is not None:
@@ -19,9 +18,12 @@ def candidates(wanted: SavedRow, cells: list[Cell]) -> list[Cell]:
     cells = [cell for cell in cells if wanted.params.items() <= cell.params.items()]
     if not cells:
         raise UserError(f"pricing.model: no row has the parameters {wanted.params}.")
-    cells = [cell for cell in cells if cell.model in SAVABLE]
+    cells = [cell for cell in cells if cell.model in MODELS and not recipes[cell.recipe].transform]
     if not cells:
         raise UserError(
-            f"pricing.model: only these can be saved without a pickle: {', '.join(SAVABLE)}."
+            f"pricing.model: only these can be saved without a pickle, and only on a recipe "
+            f"with no `transform`: {', '.join(MODELS)}."
         )
-    return cells
+    # The saved model learns from every sale, so the fullest rows say most about it.
+    fullest = max(cell.train_share for cell in cells)
+    return [cell for cell in cells if cell.train_share == fullest]

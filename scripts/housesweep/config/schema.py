@@ -5,9 +5,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
-from housesweep.config.data import Data, FileSettings, Section, listed
+from housesweep.config.data import Data, FileSettings, Section, Texts, listed
 
 MAX_SPLITS = 200
+MAX_TRIALS = 1000
 WORDS = {"none": None, "null": None, "true": True, "false": False}
 
 
@@ -33,6 +34,8 @@ Value = Annotated[JsonValue, AfterValidator(typed)]
 Params = Annotated[dict[str, Value], BeforeValidator(filled)]
 Values = Annotated[list[Value], BeforeValidator(listed), Field(min_length=1)]
 Options = Annotated[list[JsonValue], BeforeValidator(listed), Field(min_length=1)]
+Metric = Literal["mae", "rmse", "rmsle", "mse", "mse_log", "mdape", "cod"]
+Share = Annotated[float, Field(gt=0, le=1)]
 Method = Literal["kfold", "holdout", "time", "area"]
 
 
@@ -67,18 +70,42 @@ class Validation(Section):
         return self
 
 
+def _with_params(value: object) -> object:
+    return {value: {}} if isinstance(value, str) else value
+
+
+def _transformers(value: object) -> object:
+    return [] if str(value).lower() == "none" else listed(value)
+
+
+# A name or an import path, which may carry parameters.
+Named = Annotated[dict[str, Params], BeforeValidator(_with_params), Field(min_length=1)]
+
+
 class Recipe(Section):
     """Cleaning options, in the order in which they apply."""
 
+    drop: Texts = []
     years: Literal["keep", "ages"] = "keep"
     missing: Literal["mean", "median", "drop_columns", "keep"] = "mean"
     skewed: Literal["keep", "log"] = "keep"
     outliers: Literal["keep", "iqr"] = "keep"
     blank_category: Literal["missing", "most_frequent"] = "missing"
-    categories: Literal["drop", "onehot", "ordinal", "native", "target"] = "onehot"
+    categories: Literal["drop", "onehot", "ordinal", "native", "target", "keep"] = "onehot"
     max_levels: int = Field(50, ge=1, le=1000)
     scale: Literal["none", "standard"] = "none"
     target: Literal["price", "log"] = "price"
+    transform: Annotated[list[Named], BeforeValidator(_transformers)] = []
+
+    @property
+    def transformers(self) -> list[tuple[str, dict[str, Any]]]:
+        return [pair for named in self.transform for pair in named.items()]
+
+    @property
+    def is_raw(self) -> bool:
+        """Whether the typed columns pass as they are."""
+        kept = {self.years, self.missing, self.skewed, self.categories} == {"keep"}
+        return kept and (self.blank_category, self.scale) == ("missing", "none")
 
 
 class Range(Section):
@@ -106,26 +133,35 @@ def _dimension(value: object) -> Range | Choice:
 
 
 class Search(Section):
+    method: Literal["random", "tpe"] = "random"
     draws: int = Field(ge=1)
     space: dict[str, Annotated[Range | Choice, BeforeValidator(_dimension)]] = Field(min_length=1)
 
 
-def _with_params(value: object) -> object:
-    return {value: {}} if isinstance(value, str) else value
-
-
-NamedModel = Annotated[dict[str, Params], BeforeValidator(_with_params), Field(min_length=1)]
-
-
 class Study(Section):
     title: str | None = None
-    models: Annotated[list[NamedModel], BeforeValidator(listed), Field(min_length=1)]
+    models: Annotated[list[Named], BeforeValidator(listed), Field(min_length=1)]
     recipes: Annotated[list[str], BeforeValidator(listed), Field(min_length=1)] | None = None
     params: Params = {}
     grid: Annotated[dict[str, Values], Field(min_length=1)] = {}
     search: Search | None = None
     vary: dict[str, Options] = {}
     ablation: dict[str, JsonValue] = {}
+    train_share: Annotated[list[Share], BeforeValidator(listed), Field(min_length=1)] = [1.0]
+    metric: Metric | None = None
+    repeats: int = Field(1, ge=1, le=20)
+
+    @property
+    def is_tuned(self) -> bool:
+        return self.search is not None and self.search.method == "tpe"
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> Self:
+        if self.search and self.is_tuned and self.search.draws > MAX_TRIALS:
+            raise ValueError(f"a tpe search has at most {MAX_TRIALS:,} draws")
+        if self.is_tuned and self.repeats > 1:
+            raise ValueError("a tpe search cannot have repeats of its own: set validation.repeats")
+        return self
 
 
 class SavedRow(Section):
@@ -154,12 +190,14 @@ def _unless_false(value: object) -> object:
 
 class Report(Section):
     ratios_by: str | None = None
+    formats: Annotated[list[Literal["png", "svg", "pdf"]], BeforeValidator(listed)] = ["png"]
 
 
 class Config(Section):
     data: Data
     validation: Annotated[Validation, BeforeValidator(filled)] = Validation()
     seed: int = Field(0, ge=0, lt=2**31)
+    metric: Metric = "mae"
     recipes: dict[str, Annotated[Recipe, BeforeValidator(filled)]] = Field(
         {"default": Recipe()}, min_length=1
     )
@@ -182,6 +220,9 @@ class Config(Section):
     def _is_runnable(self) -> Self:
         if not self.studies and self.pricing is None:
             raise ValueError("there is nothing to run: add a study, or a pricing section")
+        repeated = [name for name, study in self.studies.items() if study.repeats > 1]
+        if repeated and self.validation.method not in ("kfold", "area"):
+            raise ValueError(f"studies.{repeated[0]}.repeats needs validation by kfold or area")
         if self.validation.method not in self.possible_methods:
             raise ValueError(
                 "validation by time needs data.date"

@@ -5,10 +5,10 @@ import json
 import math
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from housesweep.config.catalogue import PRICING, model_entry
+from housesweep.config.catalogue import MODELS, PRICING, model_entry
 from housesweep.config.load import validated
 from housesweep.config.names import slug
 from housesweep.config.schema import Choice, Config, Range, Recipe, Search, Study
@@ -35,6 +35,14 @@ class Cell:
     column: str = "price"
     # The best of the cells marked so is saved as model.zip.
     to_save: bool = False
+    # The metric by which its study compares it.
+    metric: str = "mae"
+    train_share: float = 1.0
+    # Its study's `repeats`, and the fit on each further set of folds.
+    repeats: int = 1
+    further_fits: list[str] = field(default_factory=list)
+    # Its place in an adaptive search, whose job chooses the rest of its parameters.
+    trial: int | None = None
 
 
 def expand(config: Config) -> tuple[list[Cell], dict[str, Recipe]]:
@@ -68,14 +76,16 @@ def _check_names(config: Config, recipes: dict[str, Recipe]) -> None:
 
 
 def _size(study: Study, config: Config) -> int:
-    axes = [study.models, study.recipes or config.recipes, *study.grid.values()]
+    axes = [study.models, study.recipes or config.recipes, study.train_share, *study.grid.values()]
     variants = math.prod(map(len, study.vary.values())) * (1 + len(study.ablation))
-    return math.prod(map(len, axes)) * variants * (study.search.draws if study.search else 1)
+    draws = study.search.draws if study.search else 1
+    return math.prod(map(len, axes)) * variants * draws * study.repeats
 
 
 def _cells(name: str, study: Study, config: Config, recipes: dict[str, Recipe]) -> list[Cell]:
     models = [pair for named in study.models for pair in named.items()]
-    draws = _draws(study.search, config.seed) if study.search else [{}]
+    draws = _draws(study.search, config.seed) if study.search and not study.is_tuned else [{}]
+    trials = range(study.search.draws) if study.search and study.is_tuned else [None]
     settings = [point | draw for point in _product(study.grid) for draw in draws]
     cells: dict[str, Cell] = {}
     for recipe_name, recipe, recipe_axes in _recipes(study, config):
@@ -85,19 +95,22 @@ def _cells(name: str, study: Study, config: Config, recipes: dict[str, Recipe]) 
             _check_pairing(model, recipe_name, recipe)
             repeated = sum(other == model for other, _ in models) > 1
             label = describe(model, own_params) if repeated else model
-            for setting in settings:
+            for setting, share, trial in itertools.product(settings, study.train_share, trials):
                 params = study.params | own_params | setting
-                axes = {"model": label} | recipe_axes | setting
-                key = json.dumps([recipe_name, model, params], sort_keys=True)
-                cells.setdefault(key, Cell(name, recipe_name, model, params, axes))
-    varied = [
-        axis
-        for axis in next(iter(cells.values())).axes
-        if len({repr(cell.axes[axis]) for cell in cells.values()}) > 1
-    ]
-    for cell in cells.values():
+                axes = {"model": label} | recipe_axes | setting | {"train_share": share}
+                cell = Cell(name, recipe_name, model, params, axes, train_share=share, trial=trial)
+                cell.metric, cell.repeats = study.metric or config.metric, study.repeats
+                key = json.dumps([recipe_name, model, params, share, trial], sort_keys=True)
+                cells.setdefault(key, cell)
+    return with_varied_axes(list(cells.values()))
+
+
+def with_varied_axes(cells: list[Cell]) -> list[Cell]:
+    """Take from one study's cells the axes on which they all agree."""
+    varied = [axis for axis in cells[0].axes if len({repr(c.axes[axis]) for c in cells}) > 1]
+    for cell in cells:
         cell.axes = {axis: cell.axes[axis] for axis in varied}
-    return list(cells.values())
+    return cells
 
 
 def describe(model: str, params: dict[str, Any]) -> str:
@@ -113,14 +126,32 @@ def _recipes(study: Study, config: Config) -> Iterator[tuple[str, Recipe, dict[s
         base = config.recipes[name].model_dump()
         for point, change in itertools.product(_product(study.vary), changes):
             recipe = validated(Recipe, base | point | change, source="recipe option")
-            differences = [f"{k}-{v}" for k, v in recipe.model_dump().items() if v != base[k]]
-            step = next((f"{k}: {v}" for k, v in change.items()), ALL_STEPS)
-            axes = {"recipe": name} | point | {"ablation": step}
+            differences = [
+                f"{k}-{_option(v)}" for k, v in recipe.model_dump().items() if v != base[k]
+            ]
+            step = next((f"{k}: {_option(v)}" for k, v in change.items()), ALL_STEPS)
+            axes = {"recipe": name} | {k: _option(v) for k, v in point.items()} | {"ablation": step}
             yield ".".join([name, *differences]), recipe, axes
+
+
+def _option(value: Any) -> Any:
+    """A list of columns or of transformers, in words."""
+    if isinstance(value, dict):
+        return " + ".join(describe(name, params or {}) for name, params in value.items())
+    if isinstance(value, list):
+        return " + ".join(str(_option(item)) for item in value) or "none"
+    return "none" if value is None else value
 
 
 def _check_pairing(model: str, recipe_name: str, recipe: Recipe) -> None:
     entry = model_entry(model)
+    if recipe.transform:  # What reaches the model is up to the transformer.
+        return
+    if recipe.categories == "keep" and entry in MODELS.values():
+        raise UserError(
+            f"{model} cannot read the text that recipe '{recipe_name}' keeps. Choose another "
+            "`categories`, add a `transform`, or name a pipeline by its import path."
+        )
     if recipe.categories == "native" and not entry.takes_native_categories:
         raise UserError(
             f"{model} cannot read the native categories of recipe '{recipe_name}'; "

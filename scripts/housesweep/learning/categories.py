@@ -22,7 +22,7 @@ Codes = NDArray[np.intp]
 
 class CategoryRule(BaseModel):
     column: str
-    encoding: Literal["onehot", "ordinal", "native", "target"]
+    encoding: Literal["onehot", "ordinal", "native", "target", "keep"]
     # In sorted order, with None last for "missing", as scikit-learn's encoders have them.
     levels: list[str | None]
     fill: str | None = None
@@ -60,7 +60,9 @@ class CategoryRule(BaseModel):
         codes = [position.get(value, UNSEEN) for value in [*values.tolist(), self.fill]]
         return np.array(codes)[found]
 
-    def transform(self, column: pd.Series) -> dict[str, NDArray[Any]]:
+    def transform(self, column: pd.Series) -> dict[str, Any]:
+        if self.encoding == "keep":
+            return {self.column: (column.fillna(self.fill) if self.fill else column).array}
         codes = self.codes(column)
         if self.encoding == "onehot":
             return {

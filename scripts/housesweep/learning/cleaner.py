@@ -13,14 +13,19 @@ from housesweep.errors import UserError
 from housesweep.learning.categories import CategoryRule
 from housesweep.learning.kinds import column_kinds, sale_year_column
 from housesweep.learning.numbers import NumberRule
+from housesweep.tables.names import find_column
 from housesweep.tables.schema import Schema
 
 MAX_FEATURES = 5000
+# What a variant holds beside the features.
+OWN_COLUMNS = ["_sale", "_held_out", "_price", "_within_fences"]
 
 
 class Cleaner(BaseModel):
     numbers: list[NumberRule] = []
     categories: list[CategoryRule] = []
+    # The columns of a raw recipe, which pass as they are.
+    untouched: list[str] = []
     log_target: bool
     # Ages count back from this column, or from the latest year seen where it is blank or absent.
     sale_year_column: str | None
@@ -29,6 +34,7 @@ class Cleaner(BaseModel):
     @classmethod
     def fit(cls, training: pd.DataFrame, schema: Schema, recipe: Recipe) -> Self:
         kinds = column_kinds(training, schema)
+        dropped = {find_column(name, kinds, "drop: the table of features") for name in recipe.drop}
         sold = sale_year_column(training, schema, kinds) if recipe.years == "ages" else None
         dated = [sold] if sold else [name for name in kinds if kinds[name] in ("year", "date")]
         latest = max(
@@ -38,7 +44,11 @@ class Cleaner(BaseModel):
         sale_years = cleaner._sale_years(training)
         target = cleaner.to_target(training[schema.target].to_numpy())
         for name, kind in kinds.items():
-            if kind == "categorical":
+            if name in dropped:
+                continue
+            if recipe.is_raw:
+                cleaner.untouched.append(name)
+            elif kind == "categorical":
                 if category := CategoryRule.fit(training[name], target, recipe):
                     cleaner.categories.append(category)
             elif name != sold and (
@@ -61,7 +71,7 @@ class Cleaner(BaseModel):
     @property
     def native_categories(self) -> list[bool]:
         """For each feature, whether a booster should read it as a category."""
-        flags = [False] * len(self.numbers)
+        flags = [False] * (len(self.untouched) + len(self.numbers))
         for rule in self.categories:
             width = len(rule.levels) if rule.encoding == "onehot" else 1
             flags += [rule.encoding == "native"] * width
@@ -84,7 +94,8 @@ class Cleaner(BaseModel):
 
     def _features(self, houses: pd.DataFrame, encoded: dict[str, Floats]) -> pd.DataFrame:
         sale_years = self._sale_years(houses)
-        named: list[tuple[str, NDArray[Any]]] = [
+        named: list[tuple[str, Any]] = [(name, houses[name].array) for name in self.untouched]
+        named += [
             (rule.name, rule.transform(houses[rule.column], sale_years)) for rule in self.numbers
         ]
         for rule in self.categories:
@@ -92,7 +103,7 @@ class Cleaner(BaseModel):
                 named.append((rule.column, encoded[rule.column]))
             else:
                 named += rule.transform(houses[rule.column]).items()
-        features: dict[str, NDArray[Any]] = {}
+        features: dict[str, Any] = {}
         for name, values in named:
             features[unused_name(name, features)] = values
         return pd.DataFrame(features)
@@ -115,6 +126,6 @@ class Cleaner(BaseModel):
 
 def unused_name(name: str, taken: dict[str, Any]) -> str:
     """A column named `a=b` and level b of column a must both survive; so must our own `_sale`."""
-    while name in taken or name.startswith("_"):
+    while name in taken or name in OWN_COLUMNS:
         name = f"({name})"
     return name

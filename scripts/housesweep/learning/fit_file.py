@@ -25,6 +25,10 @@ class FoldFit:
     # fit_seconds, predict_seconds, train_rmsle, train_r2_log and clipped.
     measures: dict[str, dict[str, float]]
 
+    def only(self, columns: list[str]) -> "FoldFit":
+        prices = {column: self.prices[column] for column in columns}
+        return FoldFit(self.sales, prices, {column: self.measures[column] for column in columns})
+
 
 @dataclass(frozen=True)
 class FitFile:

@@ -1,7 +1,8 @@
 """One model at one setting, as a study asks for it."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
@@ -10,8 +11,9 @@ from housesweep.config.studies import describe
 from housesweep.errors import UserError
 from housesweep.learning.fit_file import FitFile
 from housesweep.learning.fitting import fit_folds
-from housesweep.learning.learners import estimator_class, learner_class
+from housesweep.learning.learners import learner_class
 from housesweep.learning.learners.plain import Learner
+from housesweep.learning.own_code import imported
 from housesweep.learning.variants import Variant
 
 
@@ -36,7 +38,7 @@ class FitSpec:
 
     def make_learner(self, variant: Variant, threads: int) -> Learner:
         return learner_class(self.learner)(
-            estimator_class(self.estimator),
+            imported(self.estimator),
             self.params,
             self.trees,
             variant.native_categories,
@@ -46,10 +48,16 @@ class FitSpec:
 
     def fit(self, variants: Iterable[Variant], threads: int, stored: dict[str, Any]) -> FitFile:
         """The held-out prices of every fold, with `stored` as their specification."""
+        with self.blamed():
+            return fit_folds(lambda fold: self.make_learner(fold, threads), variants, stored)[0]
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Name the setting in a library's warnings and errors."""
         try:
             with warnings.catch_warnings():
                 warnings.showwarning = lambda message, *_: print(f"Note: {self.model}: {message}")
-                return fit_folds(lambda fold: self.make_learner(fold, threads), variants, stored)[0]
+                yield
         except (MemoryError, UserError):
             raise
         except Exception as error:

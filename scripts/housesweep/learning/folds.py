@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from housesweep.arrays import Positions
+from housesweep.errors import UserError
 from housesweep.files import atomic
 
 MIN_TRAINING_SALES = 5
@@ -25,6 +26,17 @@ class Fold:
     def of_all(cls, sales: int) -> Self:
         """For the final fit, which holds nothing out."""
         return cls(np.arange(sales), np.arange(0))
+
+    def with_share(self, share: float, seed: int) -> "Fold":
+        """A random share of the training sales, which holds every smaller share."""
+        count = round(share * len(self.train))
+        if count < MIN_TRAINING_SALES:
+            raise UserError(
+                f"a train_share of {share:g} leaves {count} of {len(self.train):,} training sales, "
+                f"and a fit needs {MIN_TRAINING_SALES}. Raise it."
+            )
+        drawn = np.random.default_rng(seed).permutation(len(self.train))
+        return Fold(self.train[drawn < count], self.held_out)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,9 @@
 """A variant: one fold of the sales as one recipe made it, and its parquet file."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,12 +16,12 @@ from housesweep.arrays import Array, Floats, Mask, Positions
 from housesweep.config.schema import Recipe
 from housesweep.errors import UserError
 from housesweep.files import atomic
-from housesweep.learning.cleaner import Cleaner
+from housesweep.learning.cleaner import OWN_COLUMNS, Cleaner
 from housesweep.learning.folds import MIN_TRAINING_SALES, Fold
+from housesweep.learning.transformers import transformed
 from housesweep.tables.schema import Schema
 
 FORM_KEY, CLEANER_KEY = b"housesweep.variant", b"housesweep.cleaner"
-OWN_COLUMNS = ["_sale", "_held_out", "_price", "_within_fences"]
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Variant:
         held_out: pd.DataFrame,
         cleaner: Cleaner | None = None,
         inliers: Mask | bool = True,
+        native: Collection[str] = (),
     ) -> Self:
         """A study's variant carries its cleaner. Any other is fitted on the log price."""
         tables = [
@@ -46,12 +49,14 @@ class Variant:
         form = {
             "training_rows": len(training),
             "log_target": cleaner is None or cleaner.log_target,
-            "native_categories": cleaner.native_categories if cleaner else [],
+            "native_categories": [name in native for name in training],
         }
         metadata = {FORM_KEY: json.dumps(form)}
         if cleaner:
             metadata[CLEANER_KEY] = cleaner.model_dump_json()
-        return cls(pa.concat_tables(tables).replace_schema_metadata(metadata))
+        return cls(
+            pa.concat_tables(tables, promote_options="permissive").replace_schema_metadata(metadata)
+        )
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -107,9 +112,18 @@ class Variant:
 
 
 def _table(features: pd.DataFrame, *own: Array | float) -> pa.Table:
-    columns = {name: values.to_numpy() for name, values in features.items()}
+    columns = {name: _stored(values) for name, values in features.items()}
     beside = (np.broadcast_to(values, len(features)).copy() for values in own)
     return pa.table(columns | dict(zip(OWN_COLUMNS, beside, strict=True)))
+
+
+def _stored(values: pd.Series) -> Any:
+    """A blank number stays NaN, which is read back without a copy."""
+    return (
+        values.to_numpy()
+        if isinstance(values.dtype, np.dtype) and values.dtype != object
+        else pa.array(values)
+    )
 
 
 def _features(part: pa.Table) -> pd.DataFrame:
@@ -131,11 +145,10 @@ def make_variant(
             f"'outliers: iqr' leaves {kept.sum()} of {len(kept):,} training sales, because a "
             "sale goes if any one column is outside its fences. Use 'outliers: keep'."
         )
-    return Variant.of(
-        Fold(fold.train[kept], fold.held_out),
-        cleaner.transform_training(training, prices, seed)[kept],
-        prices[kept],
-        cleaner.transform(held_out),
-        cleaner,
-        cleaner.within_fences(held_out),
+    known, unknown = cleaner.transform_training(training, prices, seed), cleaner.transform(held_out)
+    native = list(compress(known.columns, cleaner.native_categories))
+    known, unknown = transformed(
+        known[kept], cleaner.to_target(prices[kept]), unknown, recipe, seed
     )
+    used, inliers = Fold(fold.train[kept], fold.held_out), cleaner.within_fences(held_out)
+    return Variant.of(used, known, prices[kept], unknown, cleaner, inliers, native)

@@ -18,6 +18,7 @@ FOLDERS: dict[str, tuple[str, tuple[str, ...]]] = {
     "tables": ("chardet numpy pandas pyarrow pydantic python-calamine shapely", ()),
     "learning": ("scikit-learn scipy", ("tables",)),
     "learning/learners": ("lightgbm xgboost xgboost-cpu", ("learning",)),
+    "optuna": ("optuna", ()),
     "stats": ("", ("learning",)),
     "pricing": ("lightgbm", ("learning",)),
     "explain": ("", ("pricing",)),

@@ -9,35 +9,65 @@ from housesweep.config.catalogue import MODELS, model_entry, price_column, tree_
 from housesweep.config.names import digest, slug
 from housesweep.config.schema import Config
 from housesweep.config.studies import Cell
-from housesweep.plan.digests import import_digest, learner_digest
+from housesweep.plan.digests import code_digest, import_digest, learner_digest
 
+# Trials of one search that may run side by side. It is fixed, so that cores change no result.
+AT_ONCE = 3
+TUNING = ("learning/tuning.py", "stats/metrics.py", "steps/trial.py", "optuna")
 Counts = frozenset[int]
 Spec = dict[str, Any]
+# The recipe's name, the share of the training sales, and the study's repeat.
+VariantKey = tuple[str, float, int]
 # Given the start of their names, the finished fits that have several tree counts.
 Finished = Callable[[str], Iterable[Spec]]
 
 
 def name_fits(
-    config: Config, cells: list[Cell], variants: dict[str, Spec], finished: Finished
+    config: Config, cells: list[Cell], variants: dict[VariantKey, Spec], finished: Finished
 ) -> dict[str, Spec]:
     """The fits that the cells need, by name. Each cell is pointed at its own."""
-    families: dict[str, list[tuple[Cell, int | None]]] = defaultdict(list)
-    for cell in cells:
-        count = tree_count(model_entry(cell.model), cell.params)
-        shared = _shared_params(cell, count)
-        key = json.dumps([cell.recipe, cell.model, shared, count is None], sort_keys=True)
-        families[key].append((cell, count))
-
     fits: dict[str, Spec] = {}
-    for family in families.values():
+    families: dict[tuple[int, str], list[tuple[Cell, int | None]]] = defaultdict(list)
+    for cell in cells:
+        if cell.trial is not None:
+            spec = _trial(config, cell, variants[cell.recipe, cell.train_share, 0])
+            cell.fit, fits[spec["name"]] = spec["name"], spec
+            continue
+        count = tree_count(model_entry(cell.model), cell.params)
+        alike = [cell.recipe, cell.train_share, cell.model, _shared_params(cell, count), not count]
+        for repeat in range(cell.repeats):
+            families[repeat, json.dumps(alike)].append((cell, count))
+
+    for (repeat, _), family in sorted(families.items(), key=lambda item: item[0][0]):
         by_counts: dict[Counts, Spec] = {}
         for (cell, count), counts in zip(family, _served_counts(family, config), strict=True):
             if counts not in by_counts:
-                setting = _setting(cell, _shared_params(cell, count), variants[cell.recipe])
+                variant = variants[cell.recipe, cell.train_share, repeat]
+                setting = _setting(cell, _shared_params(cell, count), variant)
                 by_counts[counts] = _fit(setting, sorted(counts), finished)
-            cell.fit, cell.column = by_counts[counts]["name"], price_column(count)
-            fits[cell.fit] = by_counts[counts]
+            name = by_counts[counts]["name"]
+            fits[name] = by_counts[counts]
+            if repeat:
+                cell.further_fits.append(name)
+            else:
+                cell.fit, cell.column = name, price_column(count)
     return fits
+
+
+def _trial(config: Config, cell: Cell, variant: Spec) -> Spec:
+    """The number of draws is not in its name, so a longer search keeps the trials made."""
+    search, number = config.studies[cell.study].search, cell.trial
+    assert search and number is not None
+    setting = _setting(cell, _shared_params(cell, None), variant) | {
+        "space": {name: part.model_dump() for name, part in sorted(search.space.items())},
+        "metric": cell.metric,
+        "search_code": code_digest(*TUNING),
+    }
+    stem = slug(f"{cell.recipe}.{cell.model}")
+    # Each trial's file has the history that it knew, so the latest few stand for all.
+    known = range(max(number - 2 * AT_ONCE + 1, 0), number - AT_ONCE + 1)
+    *after, name = (f"{stem}.trial-{n + 1}.{digest([setting, n])}" for n in (*known, number))
+    return setting | {"trees": [], "trial": number, "after": after, "name": name}
 
 
 def _shared_params(cell: Cell, count: int | None) -> dict[str, Any]:
@@ -61,10 +91,11 @@ def _served_counts(family: list[tuple[Cell, int | None]], config: Config) -> lis
 
 def _setting(cell: Cell, params: dict[str, Any], variant: Spec) -> Spec:
     entry = model_entry(cell.model)
-    own_code = "" if cell.model in MODELS else import_digest(entry.estimator)
+    own_code = "" if entry in MODELS.values() else import_digest(entry.estimator)
     return {
         "recipe_name": cell.recipe,
         "recipe": variant["recipe"],
+        "train_share": variant["train_share"],
         "variant": variant["name"],
         "model": cell.model,
         "estimator": entry.estimator,

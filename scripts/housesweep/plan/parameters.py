@@ -10,28 +10,41 @@ from housesweep.errors import UserError, nearest_choice
 from housesweep.plan.fits import Spec
 
 THREAD_PARAMETERS = {"n_jobs", "nthread", "nthreads", "num_thread", "num_threads"}
+# Each name that an estimator takes, with the one that it stands for.
+Names = dict[str, str]
 
 
 def check_parameters(unfinished: Iterable[Spec]) -> None:
     """A finished fit has proved its names, so an unchanged run starts no process."""
-    unproved = [spec for spec in unfinished if spec["params"] or spec["model"] not in MODELS]
-    if not unproved:
-        return
-    valid = _parameter_names({spec["estimator"]: spec["learner"] for spec in unproved})
-    for spec in unproved:
-        for name in spec["params"]:
-            if name in THREAD_PARAMETERS:
-                raise UserError(
-                    f"remove {name} from {spec['model']}: each job takes its threads from "
-                    "Snakemake. To give fits more, pass --set-threads fit=N."
-                )
-            if name not in (names := valid[spec["estimator"]]):
-                raise UserError(
-                    f"{spec['model']} has no parameter '{name}'. {nearest_choice(name, names)}"
-                )
+    unproved = {
+        (spec["model"], spec["estimator"], spec["learner"], given)
+        for spec in unfinished
+        if (given := tuple(spec["params"] | spec.get("space", {}))) or spec["model"] not in MODELS
+    }
+    if unproved:
+        valid = _parameter_names({estimator: learner for _, estimator, learner, _ in unproved})
+        for model, estimator, _, given in sorted(unproved):
+            _check(model, given, valid[estimator])
 
 
-def _parameter_names(learners: dict[str, str]) -> dict[str, list[str]]:
+def _check(model: str, given: Iterable[str], valid: Names) -> None:
+    seen: Names = {}
+    for name in given:
+        if name.rpartition("__")[2] in THREAD_PARAMETERS:
+            raise UserError(
+                f"remove {name} from {model}: each job takes its threads from Snakemake. To give "
+                "fits more, pass --set-threads fit=N."
+            )
+        if name not in valid:
+            raise UserError(f"{model} has no parameter '{name}'. {nearest_choice(name, valid)}")
+        if (other := seen.setdefault(valid.get(name, name), name)) != name:
+            raise UserError(
+                f"'{name}' and '{other}' are two names for one parameter of {model}, so one would "
+                "do nothing. Keep one."
+            )
+
+
+def _parameter_names(learners: dict[str, str]) -> dict[str, Names]:
     launcher = [sys.executable, "-P", "-m", "housesweep.plan.launcher"]
     listing = subprocess.run(
         [*launcher, "housesweep.steps.parameter_names", json.dumps(learners)],
@@ -40,5 +53,5 @@ def _parameter_names(learners: dict[str, str]) -> dict[str, list[str]]:
     )
     if listing.returncode:
         sys.exit(listing.returncode)
-    names: dict[str, list[str]] = json.loads(listing.stdout.splitlines()[-1])
+    names: dict[str, Names] = json.loads(listing.stdout.splitlines()[-1])
     return names

@@ -8,7 +8,7 @@ import json
 import os
 import re
 from collections import defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,12 +20,14 @@ from housesweep.config.saved_row import candidates
 from housesweep.config.schema import Config, Recipe
 from housesweep.config.studies import Cell, expand
 from housesweep.errors import UserError, nearest_choice
-from housesweep.plan.digests import code_digest, file_digest
-from housesweep.plan.fits import Spec, name_fits
+from housesweep.plan.digests import code_digest, file_digest, import_digest
+from housesweep.plan.fits import Spec, VariantKey, name_fits
 from housesweep.plan.folder import write_if_changed
 
 # These change how pages read, and no fit.
 PRESENTATION = {"labels", "currency"}
+# Far enough that no repeat of one seed is a repeat of the next.
+REPEAT_STRIDE = 1_000_003
 PRICING_STEPS = ("steps/prepare_pricing.py", "steps/member.py", "steps/blend.py")
 
 
@@ -66,13 +68,22 @@ class Plan:
         return expand(self.config)
 
     @cached_property
-    def variants(self) -> dict[str, Spec]:
-        """By the name of the recipe."""
-        code, variants = code_digest("learning", "steps/prepare.py"), {}
-        for name, recipe in self._expanded[1].items():
-            spec = {"recipe": recipe.model_dump(), "seed": self.config.seed, "code": code}
-            variants[name] = spec | {"name": f"{slug(name)}.{digest([name, spec, self.folds])}"}
-        return variants
+    def variants(self) -> dict[VariantKey, Spec]:
+        wanted = {(c.recipe, c.train_share, n) for c in self._expanded[0] for n in range(c.repeats)}
+        return {key: self._variant(*key) for key in sorted(wanted)}
+
+    def _variant(self, name: str, train_share: float, repeat: int) -> Spec:
+        recipe = self._expanded[1][name]
+        own_code = [import_digest(path) for path, _ in recipe.transformers]
+        spec = {
+            "recipe": recipe.model_dump(),
+            "train_share": train_share,
+            # A study's further repeats are dealt, and fitted, with seeds of their own.
+            "seed": (self.config.seed + REPEAT_STRIDE * repeat) % 2**31,
+            "own_folds": self.validation if repeat else None,
+            "code": digest([code_digest("learning", "steps/prepare.py"), own_code]),
+        }
+        return spec | {"name": f"{slug(name)}.{digest([name, spec, self.folds])}"}
 
     @cached_property
     def fits(self) -> dict[str, Spec]:
@@ -84,13 +95,13 @@ class Plan:
         """The rows of the leaderboard."""
         cells = self._expanded[0] if self.fits else []
         if self.config.pricing and self.config.pricing.model:
-            for cell in candidates(self.config.pricing.model, cells):
+            for cell in candidates(self.config.pricing.model, cells, self._expanded[1]):
                 cell.to_save = True
-        return cells + [
-            Cell(PRICING, PRICING, model, {}, {"model": model}, fit, to_save=model == BLEND)
-            for model in ([*MEMBERS, BLEND] if self.has_blend else [])
-            for fit in [f"{PRICING}.{model}.{self.portfolio}"]
-        ]
+        for model in [*MEMBERS, BLEND] if self.has_blend else []:
+            fit, metric = f"{PRICING}.{model}.{self.portfolio}", self.config.metric
+            row = Cell(PRICING, PRICING, model, {}, {"model": model}, fit, metric=metric)
+            cells = [*cells, replace(row, to_save=model == BLEND)]
+        return cells
 
     @cached_property
     def claims(self) -> ClaimsFile | None:

@@ -45,6 +45,8 @@ def prepare_demand(variant: Spec, splits: int) -> Demand:
 def fit_demand(fit: Spec, splits: int) -> Demand:
     entry = model_entry(fit["model"])
     count = fit["trees"][-1] if fit["trees"] else fit["params"].get("n_estimators")
+    if searched := fit.get("space", {}).get("n_estimators"):
+        count = searched.get("high") or searched["values"][-1]
     size = count if isinstance(count, int) and count > 0 else 100
     demand = Demand(cell_bytes=40, seconds=entry.cost * splits * size / 100, levels=_levels(fit))
     if entry.learner != "forest":

@@ -18,6 +18,7 @@ from housesweep.pricing.flags import flag_houses
 from housesweep.pricing.intervals import Appraisal
 from housesweep.pricing.saved import Saved
 from housesweep.pricing.state import read_parquet
+from housesweep.tables.derive import with_derived
 from housesweep.tables.houses import Houses, read_houses, type_houses
 from housesweep.tables.schema import Schema
 
@@ -59,7 +60,7 @@ class Model:
     @property
     def columns(self) -> list[str]:
         """What the model reads. Houses need each of these, except the date, id and address."""
-        return list(dict.fromkeys([*self._needed, *self.place_columns]))
+        return list(dict.fromkeys([*self.schema.needed, *self.place_columns]))
 
     @property
     def place_columns(self) -> list[str]:
@@ -84,13 +85,9 @@ class Model:
         """Sentences that whoever relies on the prices should read."""
         return self._saved.notices
 
-    @property
-    def _needed(self) -> list[str]:
-        return [column.name for column in self.schema.predictors]
-
     def read(self, path: str | Path, settings: FileSettings | None = None) -> Houses:
         """Houses from any file that `housesweep init` reads."""
-        return read_houses(path, self.schema, settings, self._needed)
+        return read_houses(path, self.schema, settings, self.schema.needed)
 
     def price(
         self, houses: pd.DataFrame | Houses, as_of: Day = None, threads: int = 1
@@ -99,7 +96,7 @@ class Model:
         `valuation_date` and `own_sale`.
         """
         if isinstance(houses, pd.DataFrame):
-            houses = type_houses(houses, self.schema, self._needed)
+            houses = type_houses(houses, self.schema, self.schema.needed)
         table, unreadable = self._dated(houses.table, as_of), houses.unreadable
         if as_of is not None:
             unreadable = unreadable.drop(columns=[self.schema.date], errors="ignore")
@@ -166,14 +163,14 @@ class Model:
 
     def _dated(self, typed: pd.DataFrame, as_of: Day) -> pd.DataFrame:
         dates = self.valuation_dates(typed, as_of)
-        names = [name for name in self._needed if name != self.schema.date]
+        names = [name for name in self.schema.needed if name != self.schema.date]
         table = typed[names]
         for name in columns_read(self.schema):
             if name not in table:
                 table[name] = typed.get(name)
         if self.schema.date:
             table[self.schema.date] = dates
-        return table
+        return with_derived(table, self.schema)
 
 
 def _day(given: str | dt.date) -> pd.Timestamp:

@@ -6,22 +6,29 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from housesweep.arrays import Array, Floats
+from housesweep.arrays import Array, Floats, evenly
 from housesweep.config.schema import Recipe
 from housesweep.errors import UserError
 from housesweep.learning.fit_spec import FitSpec
 from housesweep.learning.fitting import price_limits
 from housesweep.learning.folds import Fold
-from housesweep.learning.variants import make_variant
+from housesweep.learning.learners.plain import Learner
+from housesweep.learning.variants import Variant, make_variant
 from housesweep.pricing.assembly import Assembly
 from housesweep.pricing.features.hedonic import Hedonic
 from housesweep.pricing.features.inputs import Encoder
 from housesweep.pricing.intervals import Appraisal
 from housesweep.pricing.members.trees import Trees
 from housesweep.pricing.study_pricer import Linear, StudyModel, XGBoostTrees, plain_appraisal
+from housesweep.pricing.tree_arrays import TreeArrays
 from housesweep.tables.schema import Schema
 
 TRIED_ONE_IN = 4
+CHECKED_ROWS = 2000
+# Relative to the target. XGBoost sums in single precision.
+TOLERANCE = 1e-5
+
+Plain = Linear | Trees | XGBoostTrees | TreeArrays
 
 
 def assemble_study_model(
@@ -70,7 +77,7 @@ def _refit(spec: FitSpec, recipe: Recipe, sales: pd.DataFrame, schema: Schema) -
     logs = np.log(sales[schema.target].to_numpy())
     return StudyModel(
         cleaner=variant.cleaner,
-        estimator=_native(spec.model, learner.estimator),
+        estimator=_checked(spec.model, learner, variant),
         limits=price_limits(variant.training_prices),
         encoder=encoder,
         market=Hedonic.fit(encoder, inputs, logs)[1],
@@ -81,14 +88,29 @@ def _without_address(schema: Schema) -> Schema:
     return schema.model_copy(update={"address": []})
 
 
-def _native(model: str, estimator: Any) -> Linear | Trees | XGBoostTrees:
+def _checked(model: str, learner: Learner, variant: Variant) -> Plain:
+    """The estimator as plain data, once that has given the estimates that it gave itself."""
+    rows = variant.training.iloc[evenly(len(variant.target), CHECKED_ROWS)]
+    plain = _plain(model, learner.estimator, learner.transform(rows))
+    *_, (expected, _) = learner.predict(learner.transform(rows))
+    gaps = np.abs(plain.predict(rows.to_numpy(np.float64)) - expected)
+    if not (gaps <= TOLERANCE * np.abs(variant.target).mean()).all():
+        raise UserError(
+            f"{model} cannot be saved with these parameters: it did not converge on all the sales, "
+            "or gives other prices once saved. Save another row."
+        )
+    return plain
+
+
+def _plain(model: str, estimator: Any, features: Array) -> Plain:
+    if model in ("tree", "random_forest", "gradient_boosting"):
+        return TreeArrays.of(estimator, features)
     if model == "lightgbm":
         return Trees(text=estimator.booster_.model_to_string().encode())
     if model == "xgboost":
         booster = estimator.get_booster()
         if best := booster.attr("best_iteration"):
             booster = booster[: int(best) + 1]
-        return XGBoostTrees(ubjson=bytes(booster.save_raw("ubj")))
-    if not np.isfinite(estimator.coef_).all():
-        raise UserError(f"{model} did not converge on all the sales. Save another row.")
+        missing = None if pd.isna(estimator.missing) else estimator.missing
+        return XGBoostTrees(ubjson=bytes(booster.save_raw("ubj")), missing=missing)
     return Linear(coefficients=estimator.coef_, intercept=np.ravel(estimator.intercept_)[0])

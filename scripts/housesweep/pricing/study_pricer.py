@@ -13,6 +13,7 @@ from housesweep.pricing.features.market import Market
 from housesweep.pricing.intervals import Appraisal
 from housesweep.pricing.members.trees import Trees
 from housesweep.pricing.state import State
+from housesweep.pricing.tree_arrays import TreeArrays
 
 
 class Linear(State):
@@ -26,6 +27,8 @@ class Linear(State):
 class XGBoostTrees(State):
     ubjson: bytes
     """XGBoost's own model format."""
+    missing: float | None = None
+    """The value that stands for a blank, which that format does not hold."""
 
     @cached_property
     def _booster(self) -> Any:
@@ -37,7 +40,9 @@ class XGBoostTrees(State):
         import xgboost
 
         types = self._booster.feature_types
-        matrix = xgboost.DMatrix(columns, feature_types=types, enable_categorical=True, nthread=1)
+        matrix = xgboost.DMatrix(
+            columns, feature_types=types, missing=self.missing, enable_categorical=True, nthread=1
+        )
         return np.asarray(self._booster.predict(matrix), np.float64)
 
 
@@ -46,7 +51,7 @@ class StudyModel(State):
 
     kind: Literal["study"] = "study"
     cleaner: Cleaner
-    estimator: Linear | Trees | XGBoostTrees
+    estimator: Linear | Trees | XGBoostTrees | TreeArrays
     limits: tuple[float, float]
     encoder: Encoder
     market: Market

@@ -16,6 +16,12 @@ def money(value: float, like: float | None = None) -> str:
     return fixed(value, max(2, 2 - math.floor(math.log10(size))))
 
 
+def error_text(value: float, like: float | None = None) -> str:
+    """An error on the log scale gets one digit more, since models differ in the last."""
+    size = abs(value if like is None else like)
+    return money(value, like=size / 10 if size < 1 else size)
+
+
 def fixed(value: float, decimals: int = 0) -> str:
     if not math.isfinite(value):
         return NOTHING

@@ -30,10 +30,6 @@ def pooled_blocks(blocks: Positions, seed: int) -> Positions:
     return np.random.default_rng(seed).permutation(len(found))[numbers] % MAX_BLOCKS
 
 
-def error_totals(blocks: Positions, prices: Floats, estimates: Floats) -> Floats:
-    return np.asarray(np.bincount(blocks, np.abs(estimates - prices)), np.float64)
-
-
 @dataclass(frozen=True)
 class Estimate:
     value: float
@@ -71,7 +67,7 @@ class Bootstrap:
         return np.maximum(low, 0), high
 
     def tied_with_best(self, totals: Floats) -> NDArray[np.bool_]:
-        """False for a model that is worse than the best by more than chance allows.
+        """False for a model that is worse than another by more than chance allows.
 
         The best was picked from the data, so the bar is the largest standardised difference
         between any two contenders. It is lowered step by step as clear losers drop out
@@ -87,6 +83,8 @@ class Bootstrap:
                 bar = -ndtri((1 - CONFIDENCE) / (count * (count - 1)))
             else:
                 bar = self._largest_chance_difference(noise[tied], floor)
+                # Against any contender, so that two models which both tie are never apart.
+                lead[tied] = np.maximum(lead[tied], _largest_lead(means[tied], noise[tied], floor))
             losers = tied & (lead > self._widened(bar) + ROUNDING)
             if not losers.any():
                 break
@@ -110,21 +108,30 @@ class Bootstrap:
             np.maximum(largest, standardised.max(axis=0), out=largest)
         return float(np.quantile(largest, CONFIDENCE))
 
-    def winner_error(self, totals: Floats) -> Estimate:
+    def winner_error(self, totals: Floats, scored: Floats | None = None) -> Estimate:
         """Pick the winner on each resample and score it on the houses left out of it.
 
-        This is bootstrap bias correction (Tsamardinos, Greasidou and Borboudakis, 2018).
+        This is bootstrap bias correction (Tsamardinos, Greasidou and Borboudakis, 2018). It is
+        picked by `totals`, and scored by them too unless `scored` has another metric's.
         """
+        scored, best = totals if scored is None else scored, self.means(totals).argmin()
+        observed = float(self.means(scored)[best])
         left_out = (self._draws == 0).astype(float)
         usable = left_out.any(axis=1)
         winners = self._resampled(totals, self._draws[usable]).argmin(axis=0)
         if len(np.unique(winners)) <= 1:
             # The choice never varied, so it has no bias, and the ordinary interval is tighter.
-            best = totals[[self.means(totals).argmin()]]
-            low, high = self.intervals(best)
-            return Estimate(float(self.means(best)[0]), float(low[0]), float(high[0]))
+            low, high = self.intervals(scored[[best]])
+            return Estimate(observed, float(low[0]), float(high[0]))
         left_out = left_out[usable]
-        errors = (totals[winners] * left_out).sum(axis=1) / (left_out @ self._houses)
+        errors = (scored[winners] * left_out).sum(axis=1) / (left_out @ self._houses)
         # Resampling noise must not make the corrected error look better than the observed one.
-        corrected = max(errors.mean(), self.means(totals).min())
-        return Estimate(float(corrected), *map(float, np.quantile(errors, TAILS)))
+        return Estimate(
+            max(float(errors.mean()), observed), *map(float, np.quantile(errors, TAILS))
+        )
+
+
+def _largest_lead(means: Floats, noise: Floats, floor: float) -> Floats:
+    """For each model, the most standard errors by which another is ahead of it."""
+    spreads = np.array([(noise - own).std(axis=1) for own in noise]) + floor
+    return np.asarray(((means[:, None] - means) / spreads).max(axis=1))

@@ -1,13 +1,13 @@
 """Verdicts on published claims, computed from held-out prices."""
 
 import itertools
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
-from housesweep.arrays import Floats
+from housesweep.arrays import Floats, Integers
 from housesweep.config.claims import Claim, Quantity
 from housesweep.config.studies import describe
 from housesweep.errors import UserError, nearest_choice
@@ -49,6 +49,10 @@ class Judgement:
     low: float
     high: float
     verdict: str
+    # For an ordering with a published margin: the margins of single hold-outs, and their verdict.
+    margin_low: float = np.nan
+    margin_high: float = np.nan
+    margin_verdict: str = ""
 
 
 class Judge:
@@ -56,22 +60,16 @@ class Judge:
         self,
         rows: list[Row],
         estimates: Callable[[Row], Floats],
-        held_out: pd.DataFrame,
+        prices: Floats,
         holdout_share: float,
         seed: int,
     ) -> None:
-        self._rows, self._estimates, self._seed = rows, estimates, seed
-        self._prices = held_out["price"].to_numpy()
-        generator = np.random.default_rng(seed)
-        # With repeats, a house has a price from each; a draw takes one repeat, as a paper would.
-        by_house = np.array(list(held_out.groupby("sale").indices.values()))
-        houses, repeats = by_house.shape
-        repeat = generator.integers(repeats, size=(DRAWS, 1))
+        """A row's `estimates` have a line for each repeat, in the order of `prices`."""
+        self._rows, self._estimates, self._prices, self._seed = rows, estimates, prices, seed
+        generator, houses = np.random.default_rng(seed), len(prices)
         shuffled = generator.permuted(np.tile(np.arange(houses), (DRAWS, 1)), axis=1)
-        self._holdouts = by_house[shuffled[:, : round(houses * holdout_share)], repeat]
-        self._resamples = by_house[generator.integers(houses, size=(DRAWS, houses))].reshape(
-            DRAWS, -1
-        )
+        self._holdouts = shuffled[:, : round(houses * holdout_share)]
+        self._resamples = generator.integers(houses, size=(DRAWS, houses))
         self._resampled_scores: dict[tuple[str, str, str], Floats] = {}
 
     def judge(self, claim: Claim) -> Judgement:
@@ -82,7 +80,7 @@ class Judge:
             return Judgement("its study is not in the config", np.nan, np.nan, np.nan, NOT_MEASURED)
         if claim.equals:
             return self._equality(first[0], rivals[0])
-        return self._figure(first[0], claim) if claim.of else self._ordering(first, rivals)
+        return self._figure(first[0], claim) if claim.of else self._ordering(first, rivals, claim)
 
     def select(self, quantities: list[Quantity]) -> list[Measured]:
         """Nothing, unless every quantity has a cell."""
@@ -95,47 +93,61 @@ class Judge:
 
     def _figure(self, measured: Measured, claim: Claim) -> Judgement:
         """A paper reports one split, so its figure is set against the spread of single splits."""
-        assert claim.published is not None
         if measured.metric in METRICS:
-            value = measured.row.scores[measured.metric]
-            splits = self._score(measured, self._holdouts)
+            value, splits = self._pooled(measured), self._single_holdouts(measured)
         else:
             value = float(measured.by_fold.mean())
             splits = self._from_folds(measured.by_fold, of_mean=False)
+        return Judgement(measured.metric, value, *_against_splits(claim, splits))
 
-        published = claim.published
-
-        def lies_within(quantiles: tuple[float, float]) -> bool:
-            low, high = np.quantile(splits, quantiles)
-            return bool(low - claim.rounded_to / 2 <= published <= high + claim.rounded_to / 2)
-
-        verdict = NOT_REPRODUCED
-        if lies_within(TAILS):
-            verdict = REPRODUCED if lies_within(MIDDLE_HALF) else WITHIN_NOISE
-        low, high = np.quantile(splits, TAILS)
-        return Judgement(measured.metric, value, low, high, verdict)
-
-    def _ordering(self, lower: list[Measured], than: list[Measured]) -> Judgement:
+    def _ordering(self, lower: list[Measured], than: list[Measured], claim: Claim) -> Judgement:
         """Every pair must hold. The pair that is shown is the one least in the claim's favour."""
         pairs = list(itertools.product(lower, than))
-        # Any one pair can refute the claim, so the pairs share the chance of a false alarm.
-        tail = (1 - CONFIDENCE) / 2 / len(pairs)
-        judgements = []
-        for claimed, rival in pairs:
-            lead, draws = self._difference(rival, claimed)
-            # The last binary digits must not decide between two models that are the same.
-            low, high = np.quantile(draws, [tail, 1 - tail]).round(DECIMALS)
-            verdict = REPRODUCED if low > 0 else NOT_REPRODUCED if high < 0 else WITHIN_NOISE
-            judgements.append(
-                Judgement(_gap_name(rival, claimed), round(lead, DECIMALS), low, high, verdict)
-            )
         severity = [NOT_REPRODUCED, WITHIN_NOISE, REPRODUCED]
-        return min(judgements, key=lambda one: (severity.index(one.verdict), one.measured))
+        sign, claimed, rival = min(
+            ((self._sign(*pair, len(pairs)), *pair) for pair in pairs),
+            key=lambda judged: (severity.index(judged[0].verdict), judged[0].measured),
+        )
+        if claim.published is None or not {claimed.metric, rival.metric} <= set(METRICS):
+            return sign
+        margins = self._single_holdouts(rival) - self._single_holdouts(claimed)
+        low, high, margin = _against_splits(claim, margins)
+        # Noise cannot excuse a margin that hardly any split shows.
+        unfounded = sign.verdict == WITHIN_NOISE and claim.published > high
+        verdict = NOT_REPRODUCED if unfounded else sign.verdict
+        return replace(
+            sign, verdict=verdict, margin_low=low, margin_high=high, margin_verdict=margin
+        )
+
+    def _sign(self, claimed: Measured, rival: Measured, pairs: int) -> Judgement:
+        """Any one pair can refute the claim, so the pairs share the chance of a false alarm."""
+        lead, draws = self._difference(rival, claimed)
+        if tied := self._tied_in_study(claimed, rival):
+            pairs = max(pairs, math.comb(tied, 2))
+        tail = (1 - CONFIDENCE) / 2 / pairs
+        # The last binary digits must not decide between two models that are the same.
+        low, high = np.quantile(draws, [tail, 1 - tail]).round(DECIMALS)
+        apart = REPRODUCED if low > 0 else NOT_REPRODUCED if high < 0 else WITHIN_NOISE
+        verdict = WITHIN_NOISE if tied else apart
+        return Judgement(_gap_name(rival, claimed), round(lead, DECIMALS), low, high, verdict)
+
+    def _tied_in_study(self, *pair: Measured) -> int:
+        """If their own study ties the two, the number of its rows. No claim overrules a study."""
+        study = pair[0].row.study
+        if all(
+            m.row.study == study and m.row.tied_in_study and m.metric == m.row.metric for m in pair
+        ):
+            return sum(row.study == study for row in self._rows)
+        return 0
 
     def _equality(self, first: Measured, second: Measured) -> Judgement:
         difference, draws = self._difference(first, second)
         low, high = np.quantile(draws, TAILS)
-        verdict = WITHIN_NOISE if low <= 0 <= high else NOT_REPRODUCED
+        verdict = (
+            WITHIN_NOISE
+            if low <= 0 <= high or self._tied_in_study(first, second)
+            else NOT_REPRODUCED
+        )
         return Judgement(
             _gap_name(first, second), difference, low, high, verdict if difference else REPRODUCED
         )
@@ -143,22 +155,36 @@ class Judge:
     def _difference(self, first: Measured, second: Measured) -> tuple[float, Floats]:
         """Paired over houses; over folds for training scores and times, which have no houses."""
         if first.metric in METRICS and second.metric in METRICS:
-            difference = first.row.scores[first.metric] - second.row.scores[second.metric]
+            difference = self._pooled(first) - self._pooled(second)
             return difference, self._resampled(first) - self._resampled(second)
         by_fold = first.by_fold - second.by_fold
         return float(by_fold.mean()), self._from_folds(by_fold, of_mean=True)
 
+    def _pooled(self, measured: Measured) -> float:
+        return float(self._score(measured, np.arange(len(self._prices))[None])[0])
+
     def _resampled(self, measured: Measured) -> Floats:
-        key = measured.row.fit, measured.row.column, measured.metric
+        row = measured.row
+        key = " ".join([row.fit, *row.further_fits]), row.column, measured.metric
         if key not in self._resampled_scores:
-            self._resampled_scores[key] = self._score(measured, self._resamples)
+            # In batches that fit the processor's cache.
+            batches = [self._score(measured, part) for part in np.array_split(self._resamples, 200)]
+            self._resampled_scores[key] = np.concatenate(batches)
         return self._resampled_scores[key]
 
-    def _score(self, measured: Measured, draws: np.ndarray) -> Floats:
-        metric, estimates = METRICS[measured.metric], self._estimates(measured.row)
-        # In batches that fit the processor's cache.
-        batches = np.array_split(draws, 100)
-        return np.concatenate([metric(self._prices[rows], estimates[rows]) for rows in batches])
+    def _score(self, measured: Measured, draws: Integers) -> Floats:
+        """Each drawn house counts with its price from every repeat."""
+        estimates = self._estimates(measured.row)
+        prices = np.tile(self._prices[draws], len(estimates))
+        return METRICS[measured.metric](prices, np.hstack([one[draws] for one in estimates]))
+
+    def _single_holdouts(self, measured: Measured) -> Floats:
+        """Each takes one repeat, as a paper would."""
+        estimates = self._estimates(measured.row)
+        repeat = np.arange(DRAWS)[:, None] % len(estimates)
+        return METRICS[measured.metric](
+            self._prices[self._holdouts], estimates[repeat, self._holdouts]
+        )
 
     def _from_folds(self, values: Floats, of_mean: bool) -> Floats:
         """Student's t for the mean of the folds, or for one more fold."""
@@ -166,6 +192,14 @@ class Judge:
         spread = values.std(ddof=1) * np.sqrt(1 / count + (not of_mean))
         draws = np.random.default_rng(self._seed).standard_t(count - 1, DRAWS)
         return np.asarray(values.mean() + spread * draws)
+
+
+def _against_splits(claim: Claim, splits: Floats) -> tuple[float, float, str]:
+    """The interval of single splits, and where the published figure lies in it."""
+    published, slack = claim.published or 0, claim.rounded_to / 2
+    (low, high), (lower, upper) = np.quantile(splits, [TAILS, MIDDLE_HALF])
+    verdict = WITHIN_NOISE if low - slack <= published <= high + slack else NOT_REPRODUCED
+    return low, high, REPRODUCED if lower - slack <= published <= upper + slack else verdict
 
 
 def _gap_name(first: Measured, second: Measured) -> str:

@@ -5,9 +5,21 @@ from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, computed_field
 
 from housesweep.stats.bootstrap import Estimate
+from housesweep.stats.metrics import RANKINGS, Ranking
+
+
+class InStudy(BaseModel):
+    """A row's error as its study sees it: by the study's metric, over all of its repeats."""
+
+    model_config = ConfigDict(ser_json_inf_nan="constants")
+
+    error: float
+    low: float
+    high: float
+    by_fold: list[float]
 
 
 class Row(BaseModel):
@@ -23,11 +35,16 @@ class Row(BaseModel):
     fit: str
     column: str
     to_save: bool = False
+    metric: str = "mae"
+    train_share: float = 1.0
+    further_fits: list[str] = []
+    trial: int | None = None
     # Held-out metrics pool all folds; training scores and seconds are the mean of a fold.
     scores: dict[str, float]
     by_fold: dict[str, list[float]]
-    mae_low: float
-    mae_high: float
+    # Of the MAE, and of each metric that ranks anything.
+    intervals: dict[str, tuple[float, float]]
+    in_study: InStudy
     tied_with_best: bool
     tied_in_study: bool
 
@@ -35,13 +52,27 @@ class Row(BaseModel):
     def mae(self) -> float:
         return self.scores["mae"]
 
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def mae_low(self) -> float:
+        return self.intervals["mae"][0]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def mae_high(self) -> float:
+        return self.intervals["mae"][1]
+
+    @property
+    def error(self) -> float:
+        return self.in_study.error
+
     def names(self) -> dict[str, str]:
         params = json.dumps(self.params, sort_keys=True, ensure_ascii=False)
         return {"study": self.study, "recipe": self.recipe, "model": self.model, "params": params}
 
 
 class AxisEffect(BaseModel):
-    """The gap in MAE between an axis's best and worst value, averaged over the other axes."""
+    """The gap in error between an axis's best and worst value, averaged over the other axes."""
 
     study: str
     axis: str
@@ -49,6 +80,8 @@ class AxisEffect(BaseModel):
     worst: Any
     gap: float
     mattered: bool
+    # Whether it left every price as it was, as a parameter that is ignored does.
+    inert: bool = False
 
 
 class Findings(BaseModel):
@@ -59,6 +92,10 @@ class Findings(BaseModel):
     axis_effects: list[AxisEffect]
     # Corrected for having picked the winner on the same houses.
     winner_mae: Estimate
+    winner_score: Estimate
+    metric: str
+    # For each adaptive search, the trials that were cut short and so are not rows.
+    pruned: dict[str, int] = {}
     houses: int
     blocks: int
     comparisons: int
@@ -68,8 +105,12 @@ class Findings(BaseModel):
         return cls.model_validate_json(path.read_bytes())
 
     @property
+    def ranking(self) -> Ranking:
+        return RANKINGS[self.metric]
+
+    @property
     def ranked(self) -> list[Row]:
-        return sorted(self.rows, key=lambda row: (row.mae, *row.names().values()))
+        return sorted(self.rows, key=lambda row: (row.scores[self.metric], *row.names().values()))
 
     @property
     def winner(self) -> Row:
@@ -78,7 +119,10 @@ class Findings(BaseModel):
     @property
     def chosen(self) -> Row:
         """The row whose prices will be used: the saved model, or else the winner."""
-        return next((row for row in self.ranked if row.to_save), self.winner)
+        marked = [row for row in self.ranked if row.to_save]
+        if len({row.study for row in marked}) == 1:
+            return min(marked, key=lambda row: row.error)
+        return marked[0] if marked else self.winner
 
     @property
     def leaders(self) -> list[Row]:
@@ -94,13 +138,21 @@ class Findings(BaseModel):
             | {"mae": row.mae, "mae_low": row.mae_low, "mae_high": row.mae_high}
             | row.scores
             | row.model_dump(include={"tied_with_best", "tied_in_study"})
-            | {"fit": row.fit, "fit_column": row.column}
+            | {"fit": row.fit, "fit_column": row.column, "train_share": row.train_share}
+            | {
+                f"{metric}_{side}": end
+                for metric, ends in row.intervals.items()
+                for side, end in zip(("low", "high"), ends, strict=True)
+            }
             for row in self.ranked
         ).astype({"clipped": int})
 
     def fold_scores(self) -> pd.DataFrame:
         return pd.DataFrame(
-            row.names() | {"fold": fold + 1} | {k: v[fold] for k, v in row.by_fold.items()}
+            row.names()
+            | {"fold": fold + 1}
+            | {k: v[fold] for k, v in row.by_fold.items()}
+            | {"train_share": row.train_share}
             for row in self.ranked
             for fold in range(len(row.by_fold["mae"]))
         )

@@ -1,9 +1,10 @@
 """Scoring every cell on its held-out prices, and finding which differences are real."""
 
+import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, astuple, dataclass
 from typing import Any
 
 import numpy as np
@@ -12,81 +13,148 @@ import pandas as pd
 from housesweep.arrays import Floats
 from housesweep.config.studies import Cell
 from housesweep.learning.fit_file import FitFile
-from housesweep.stats.bootstrap import Bootstrap, error_totals, pooled_blocks
-from housesweep.stats.findings import AxisEffect, Findings, Row
-from housesweep.stats.metrics import METRICS, mae, rmsle
+from housesweep.stats.bootstrap import Bootstrap, Estimate, pooled_blocks
+from housesweep.stats.findings import AxisEffect, Findings, InStudy, Row
+from housesweep.stats.metrics import METRICS, RANKINGS
 
 Key = tuple[str, str]
 
 
+@dataclass(frozen=True)
+class Scored:
+    """What is kept of one column of a fit, so that only one fit is in memory at a time."""
+
+    scores: dict[str, float]
+    by_fold: dict[str, list[float]]
+    # For each metric that ranks, the losses summed by block.
+    totals: dict[str, Floats]
+    fingerprint: bytes
+
+
 def compare(
-    cells: list[Cell], read_fit: Callable[[str], FitFile], held_out: pd.DataFrame, seed: int
+    cells: list[Cell],
+    read_fit: Callable[[str], FitFile],
+    held_out: pd.DataFrame,
+    seed: int,
+    metric: str = "mae",
 ) -> Findings:
     """`held_out` has the `fold`, `sale`, `block` and `price` of each row that the fits priced."""
     blocks = pooled_blocks(held_out["block"].to_numpy(), seed)
-    prices = held_out["price"].to_numpy()
-    folds = list(held_out.groupby("fold").indices.values())
-    columns_of: dict[str, set[str]] = defaultdict(set)
-    for cell in cells:
-        columns_of[cell.fit].add(cell.column)
+    bootstrap, sales = Bootstrap(blocks, seed), held_out.assign(block=blocks)
+    metrics = list(dict.fromkeys(["mae", metric, *(cell.metric for cell in cells)]))
+    scored = _score_all(cells, read_fit, sales.drop_duplicates("sale").set_index("sale"), metrics)
 
-    # One fit is in memory at a time; the bootstrap needs only its error summed by block.
-    scores: dict[Key, dict[str, Any]] = {}
-    totals: dict[Key, Floats] = {}
-    for name in sorted(columns_of):
-        fit = read_fit(name)
-        assert np.array_equal(fit.prices["sale"], held_out["sale"]), f"{name} has other folds"
-        for column in sorted(columns_of[name]):
-            estimates = fit.prices[column].to_numpy()
-            scores[name, column] = _scores(prices, estimates, folds, fit.measures[column])
-            totals[name, column] = error_totals(blocks, prices, estimates)
-
-    bootstrap = Bootstrap(blocks, seed)
-    everything = np.array(list(totals.values()))
-    tied = bootstrap.tied_with_best(everything)
-    for key, low, high, is_tied in zip(totals, *bootstrap.intervals(everything), tied, strict=True):
-        scores[key] |= {"mae_low": low, "mae_high": high, "tied_with_best": is_tied}
+    keys = sorted({(cell.fit, cell.column) for cell in cells})
+    totals = {name: np.array([scored[key].totals[name] for key in keys]) for name in metrics}
+    ends = {
+        name: RANKINGS[name].from_mean(np.array(bootstrap.intervals(totals[name])))
+        for name in metrics
+    }
+    intervals = {
+        key: {name: tuple(ends[name][:, at]) for name in metrics} for at, key in enumerate(keys)
+    }
+    tied = dict(zip(keys, bootstrap.tied_with_best(totals[metric]), strict=True))
 
     rows: list[Row] = []
     effects: list[AxisEffect] = []
     for study in dict.fromkeys(cell.study for cell in cells):
         own = [cell for cell in cells if cell.study == study]
-        study_totals = np.array([totals[cell.fit, cell.column] for cell in own])
-        for cell, is_tied in zip(own, bootstrap.tied_with_best(study_totals), strict=True):
-            rows.append(Row(**asdict(cell), **scores[cell.fit, cell.column], tied_in_study=is_tied))
-        effects += _axis_effects(own, study_totals, bootstrap)
+        repeats = [
+            [scored[fit, cell.column] for fit in (cell.fit, *cell.further_fits)] for cell in own
+        ]
+        for cell, (in_study, is_tied) in zip(own, _in_study(own, repeats, bootstrap), strict=True):
+            key = cell.fit, cell.column
+            # What is clearly worse than another row of its study cannot be the best of all.
+            tied[key] &= is_tied or cell.metric != metric
+            known = {"scores": scored[key].scores, "by_fold": scored[key].by_fold}
+            ties = {"tied_with_best": True, "tied_in_study": is_tied}
+            rows.append(
+                Row(**asdict(cell), **known, **ties, intervals=intervals[key], in_study=in_study)
+            )
+        effects += _axis_effects(own, repeats, bootstrap)
+    best = keys[bootstrap.means(totals[metric]).argmin()]
+    for row in rows:
+        row.tied_with_best = bool(tied[row.fit, row.column]) or (row.fit, row.column) == best
+
+    winner = np.array(astuple(bootstrap.winner_error(totals[metric])))
     return Findings(
         rows=rows,
         axis_effects=effects,
-        winner_mae=bootstrap.winner_error(everything),
+        metric=metric,
+        winner_mae=bootstrap.winner_error(totals[metric], totals["mae"]),
+        winner_score=Estimate(*RANKINGS[metric].from_mean(np.maximum(winner, 0)).tolist()),
         houses=held_out["sale"].nunique(),
         blocks=held_out["block"].nunique(),
-        comparisons=len(totals),
+        comparisons=len(keys),
     )
 
 
-def _scores(
-    prices: Floats, estimates: Floats, folds: list[Any], measures: list[dict[str, float]]
-) -> dict[str, Any]:
-    by_fold = {
-        metric.__name__: [float(metric(prices[fold], estimates[fold])) for fold in folds]
-        for metric in (mae, rmsle)
-    }
-    measured = {name: [fold[name] for fold in measures] for name in measures[0]}
-    scores = {name: float(metric(prices, estimates)) for name, metric in METRICS.items()}
-    scores |= {name: float(np.mean(values)) for name, values in measured.items()}
-    scores["clipped"] = sum(measured.get("clipped", []))
-    return {"scores": scores, "by_fold": by_fold | measured}
+def _score_all(
+    cells: list[Cell], read_fit: Callable[[str], FitFile], sales: pd.DataFrame, metrics: list[str]
+) -> dict[Key, Scored]:
+    columns_of: dict[str, set[str]] = defaultdict(set)
+    for cell in cells:
+        for name in (cell.fit, *cell.further_fits):
+            columns_of[name].add(cell.column)
+    scored = {}
+    for name, columns in columns_of.items():
+        fit = read_fit(name)
+        own, folds = (
+            sales.loc[fit.prices["sale"]],
+            list(fit.prices.groupby("fold").indices.values()),
+        )
+        prices, blocks = own["price"].to_numpy(), own["block"].to_numpy()
+        for column in columns:
+            estimates, measures = fit.prices[column].to_numpy(), fit.measures[column]
+            by_fold = {
+                metric: [float(METRICS[metric](prices[fold], estimates[fold])) for fold in folds]
+                for metric in dict.fromkeys(["mae", "rmsle", *metrics])
+            }
+            measured = {key: [fold[key] for fold in measures] for key in measures[0]}
+            scores = {key: float(metric(prices, estimates)) for key, metric in METRICS.items()}
+            scores |= {key: float(np.mean(values)) for key, values in measured.items()}
+            scores["clipped"] = sum(measured.get("clipped", []))
+            totals = {m: RANKINGS[m].totals(blocks, prices, estimates) for m in metrics}
+            fingerprint = hashlib.sha256(estimates.tobytes()).digest()
+            scored[name, column] = Scored(scores, by_fold | measured, totals, fingerprint)
+    return scored
 
 
-def _axis_effects(cells: list[Cell], totals: Floats, bootstrap: Bootstrap) -> list[AxisEffect]:
+def _study_totals(cells: list[Cell], repeats: list[list[Scored]]) -> Floats:
+    totals = np.array([[one.totals[cells[0].metric] for one in own] for own in repeats])
+    return np.asarray(totals.mean(axis=1))
+
+
+def _in_study(
+    cells: list[Cell], repeats: list[list[Scored]], bootstrap: Bootstrap
+) -> list[tuple[InStudy, bool]]:
+    metric, totals = cells[0].metric, _study_totals(cells, repeats)
+    errors = RANKINGS[metric].from_mean(
+        np.array([bootstrap.means(totals), *bootstrap.intervals(totals)])
+    )
+    found = [
+        InStudy(
+            error=error, low=low, high=high, by_fold=[e for one in own for e in one.by_fold[metric]]
+        )
+        for (error, low, high), own in zip(errors.T, repeats, strict=True)
+    ]
+    return list(zip(found, bootstrap.tied_with_best(totals).tolist(), strict=True))
+
+
+def _axis_effects(
+    cells: list[Cell], repeats: list[list[Scored]], bootstrap: Bootstrap
+) -> list[AxisEffect]:
     """Average over the other axes, then ask whether any value of this one beats another."""
-    effects = []
+    effects, totals = [], _study_totals(cells, repeats)
     for axis in cells[0].axes:
-        values = np.array([json.dumps(cell.axes[axis], sort_keys=True) for cell in cells])
+        values = np.array([_text(cell.axes[axis]) for cell in cells])
         levels = list(dict.fromkeys(values))
         by_level = np.array([totals[values == level].mean(axis=0) for level in levels])
-        errors = bootstrap.means(by_level)
+        errors = RANKINGS[cells[0].metric].from_mean(bootstrap.means(by_level))
+        alike: dict[str, list[bytes]] = defaultdict(list)
+        for cell, own in zip(cells, repeats, strict=True):
+            alike[_text(cell.axes | {axis: None})].append(own[0].fingerprint)
+        varied = [set(prints) for prints in alike.values() if len(prints) > 1]
         effects.append(
             AxisEffect(
                 study=cells[0].study,
@@ -95,6 +163,11 @@ def _axis_effects(cells: list[Cell], totals: Floats, bootstrap: Bootstrap) -> li
                 worst=json.loads(levels[errors.argmax()]),
                 gap=float(np.ptp(errors)),
                 mattered=not bootstrap.tied_with_best(by_level).all(),
+                inert=bool(varied) and all(len(prints) == 1 for prints in varied),
             )
         )
     return sorted(effects, key=lambda effect: -effect.gap)
+
+
+def _text(value: Any) -> str:
+    return json.dumps(value, sort_keys=True)

@@ -13,6 +13,6 @@ def run(job: Job) -> None:
         if name:
             find_column(name, [column.name for column in schema.columns], f"{key}: the table")
     for houses in job.input.houses:
-        needed = [column.name for column in schema.predictors]
-        check_houses(houses, schema, FileSettings(**job.params.reading), needed, *job.input.parcels)
+        reading = FileSettings(**job.params.reading)
+        check_houses(houses, schema, reading, schema.needed, *job.input.parcels)
     write_text("", job.output.checked)

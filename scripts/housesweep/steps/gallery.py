@@ -1,20 +1,24 @@
 """Saving a rule's figures, and the list of them that the report reads."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 
 from housesweep.files import atomic, write_text
-from housesweep.report.figures.style import Chart, panels, png, styled
+from housesweep.report.figures.style import Chart, encoded, panels, styled
 from housesweep.steps.job import Job
 
 
 def save_gallery(charts: Iterator[Chart], job: Job) -> None:
     """Each chart is drawn as it is asked for, so that the style applies and memory stays flat."""
-    files, listed = {file.stem: file for file in job.output.figures}, {}
+    files, listed = defaultdict(list), {}
+    for file in job.output.figures:
+        files[file.stem].append(file)
 
     def save(chart: Chart) -> None:
-        with atomic(files.pop(chart.name)) as partial:
-            partial.write_bytes(png(chart.figure))
+        for file in files.pop(chart.name):
+            with atomic(file) as partial:
+                partial.write_bytes(encoded(chart.figure, file.suffix[1:]))
 
     with styled():
         for chart in charts:

@@ -1,12 +1,18 @@
 """Clean the sales by one recipe, once for each fold."""
 
-from housesweep.config.schema import Recipe
+from housesweep.config.schema import Recipe, Validation
 from housesweep.learning.variants import make_variant
 from housesweep.steps.job import Job
 
 
 def run(job: Job) -> None:
-    schema, spec = job.schema, job.params.variant
-    sales = job.sales([schema.target, *(column.name for column in schema.predictors)])
-    for fold, output in zip(job.folds, job.output.variants, strict=True):
-        make_variant(sales, schema, fold, Recipe(**spec["recipe"]), spec["seed"]).write(output)
+    schema, spec, sales, folds = job.schema, job.params.variant, job.sales(), job.folds
+    recipe, seed = Recipe(**spec["recipe"]), spec["seed"]
+    if spec["own_folds"]:
+        from housesweep.learning.splitting import make_folds
+
+        folds = make_folds(sales, schema, Validation(**spec["own_folds"]), seed)
+    sales = sales[[schema.target, *(column.name for column in schema.predictors)]]
+    for fold, output in zip(folds, job.output.variants, strict=True):
+        fold = fold.with_share(spec["train_share"], seed)
+        make_variant(sales, schema, fold, recipe, seed).write(output)

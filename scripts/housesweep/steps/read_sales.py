@@ -8,12 +8,13 @@ import pandas as pd
 from housesweep.config.data import Data
 from housesweep.files import atomic, write_csv, write_text
 from housesweep.steps.job import Job
+from housesweep.tables.derive import add_derived
 from housesweep.tables.ingest import ingest
 
 
 def run(job: Job) -> None:
     ingested = ingest(Data(**job.params.data).with_files(job.input.sources))
-    sales, schema = ingested.sales, ingested.schema
+    sales, schema = add_derived(ingested.sales, ingested.schema, job.params.data.get("derive", {}))
     with atomic(job.output.sales) as partial:
         sales.to_parquet(partial, index=False)
     with atomic(job.output.source_rows) as partial:

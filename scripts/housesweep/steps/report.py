@@ -68,7 +68,7 @@ def run(job: Job) -> None:
 
 
 def _pictures(job: Job) -> dict[str, Picture]:
-    files = {file.stem: file for file in job.input.figures}
+    files = {file.stem: file for file in job.input.figures if file.suffix == ".png"}
     return {
         name: Picture.of(files[name].read_bytes(), **texts)
         for gallery in job.input.galleries

@@ -16,9 +16,9 @@ from housesweep.learning.folds import Folds
 from housesweep.learning.splitting import make_folds
 from housesweep.learning.variants import make_variant
 from housesweep.pricing.portfolio import fit_portfolio
-from housesweep.stats.bootstrap import Bootstrap, error_totals, pooled_blocks
+from housesweep.stats.bootstrap import Bootstrap, pooled_blocks
 from housesweep.stats.findings import Findings, Row
-from housesweep.stats.metrics import METRICS
+from housesweep.stats.metrics import METRICS, RANKINGS
 from housesweep.steps.job import Job
 from housesweep.steps.leaders import read_estimates
 
@@ -48,14 +48,14 @@ def run(job: Job) -> None:
 def _study_row(job: Job, row: Row, sales: pd.DataFrame, folds: Folds) -> Floats:
     stored = FitFile.read(job.input.leaders).spec
     spec, recipe = FitSpec.of_column(stored, row.column), Recipe(**stored["recipe"])
-    variants = (make_variant(sales, job.schema, fold, recipe, spec.seed) for fold in folds)
+    shares = (fold.with_share(row.train_share, spec.seed) for fold in folds)
+    variants = (make_variant(sales, job.schema, fold, recipe, spec.seed) for fold in shares)
     return spec.fit(variants, job.threads, stored).prices[row.column].to_numpy()
 
 
 def _scores(held_out: pd.DataFrame, estimates: Floats, seed: int) -> dict[str, float]:
     prices, blocks = held_out["price"].to_numpy(), pooled_blocks(held_out["block"].to_numpy(), seed)
-    (low,), (high,) = Bootstrap(blocks, seed).intervals(
-        error_totals(blocks, prices, estimates)[None]
-    )
+    totals = RANKINGS["mae"].totals(blocks, prices, estimates)
+    (low,), (high,) = Bootstrap(blocks, seed).intervals(totals[None])
     scores = {name: float(metric(prices, estimates)) for name, metric in METRICS.items()}
     return scores | {"mae_low": low, "mae_high": high, "houses": held_out["sale"].nunique()}

@@ -10,5 +10,6 @@ def run(job: Job) -> None:
     findings = Findings.read(job.input.findings)
     # The figure of a study that has left the config would otherwise pass for a current one.
     for name in read_json(job.output.gallery) if job.output.gallery.exists() else []:
-        job.output.figures[0].with_stem(name).unlink(missing_ok=True)
+        for suffix in ("png", "svg", "pdf"):
+            job.output.figures[0].with_name(f"{name}.{suffix}").unlink(missing_ok=True)
     save_gallery(study_charts(findings, job.params.names, job.schema.target), job)

@@ -48,6 +48,8 @@ class Schema(BaseModel):
     prior: str | None = None
     labels: dict[str, str] = {}
     currency: str | None = None
+    # The formula of each column that is made from others.
+    derive: dict[str, str] = {}
 
     @property
     def coordinates(self) -> tuple[str, str] | None:
@@ -57,6 +59,11 @@ class Schema(BaseModel):
         if self.x and self.y:
             return self.x, self.y
         return None
+
+    @property
+    def needed(self) -> list[str]:
+        """The names of the predictors that houses must bring, since they are not derived."""
+        return [column.name for column in self.predictors if column.name not in self.derive]
 
     @property
     def predictors(self) -> list[Column]:

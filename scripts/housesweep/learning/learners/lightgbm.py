@@ -12,26 +12,24 @@ from housesweep.learning.learners.plain import Learner, TreeTimer
 class LightGBM(Learner):
     def __post_init__(self) -> None:
         # Given as an alias, such as eta, a value would lose to the estimator's own default.
-        names = Learner.parameter_names(self.estimator_class)
-        own = {
-            alias: name
-            for aliases in _ConfigAliases._get_all_param_aliases().values()
-            for name in set(names).intersection(aliases)
-            for alias in aliases
-        }
-        self.params = {own.get(name, name): value for name, value in self.params.items()}
+        names = self.parameter_names(self.source)
+        self.params = {names.get(name, name): value for name, value in self.params.items()}
         super().__post_init__()
 
     @classmethod
-    def parameter_names(cls, estimator_class: Any) -> list[str]:
+    def parameter_names(cls, source: Any) -> dict[str, str]:
+        names = super().parameter_names(source)
         # The library lists its native parameters nowhere else, and ignores unknown ones.
-        native = _ConfigAliases._get_all_param_aliases()
-        return super().parameter_names(estimator_class) + [n for ns in native.values() for n in ns]
+        for native, aliases in _ConfigAliases._get_all_param_aliases().items():
+            names |= dict.fromkeys(aliases, next((a for a in aliases if a in names), native))
+        return names
 
     def settings(self) -> dict[str, Any]:
         # Left to itself, the library picks its histogram layout by timing both.
         layout = {} if self.params.get("force_row_wise") else {"force_col_wise": True}
-        return {"verbose": -1, "deterministic": True} | layout
+        # Without a frequency it ignores `subsample`, and it cannot sample in two ways at once.
+        sampled = self.params.get("subsample", 1) != 1 and "goss" not in self.params.values()
+        return {"verbose": -1, "deterministic": True, "subsample_freq": int(sampled)} | layout
 
     def fit(self, features: Floats, target: Floats) -> list[float]:
         timer = TreeTimer()
@@ -39,9 +37,9 @@ class LightGBM(Learner):
             "categorical_feature": np.flatnonzero(self.native_categories).tolist(),
             "callbacks": [lambda _: timer.tick()],
         }
-        if any(self.params.get(name) for name in _ConfigAliases.get("early_stopping_round")):
+        if self.params.get("early_stopping_round"):
             stop = self.stopping_rows(len(target))
-            options["eval_set"] = [(features[stop], target[stop])]
+            options |= {"eval_X": features[stop], "eval_y": target[stop]}
             features, target = features[~stop], target[~stop]
         self.estimator.fit(features, target, **options)
         return timer.seconds_at(self.trees)

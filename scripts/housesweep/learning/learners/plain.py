@@ -1,6 +1,5 @@
-"""Driving any scikit-learn-style regressor."""
+"""Driving a regressor of the catalogue."""
 
-import inspect
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
@@ -11,13 +10,14 @@ import pandas as pd
 from housesweep.arrays import Floats
 from housesweep.config.catalogue import price_column
 from housesweep.learning.fitting import clock
+from housesweep.learning.own_code import argument_names
 
 STOPPING_SHARE = 0.1
 
 
 @dataclass
 class Learner:
-    estimator_class: Any
+    source: Any
     params: dict[str, Any]
     trees: list[int]
     native_categories: list[bool]
@@ -26,25 +26,19 @@ class Learner:
     estimator: Any = field(init=False)
 
     dtype: ClassVar[type[np.floating]] = np.float64
-    scored_training_rows: ClassVar[int] = 20_000
+    scored_training_rows: int = field(init=False, default=20_000)
 
     def __post_init__(self) -> None:
-        accepted = self.parameter_names(self.estimator_class)
+        accepted = self.parameter_names(self.source)
         offered = {"random_state": self.seed, "n_jobs": 1} | self.settings()
         own = {name: value for name, value in offered.items() if name in accepted}
         size = {"n_estimators": self.trees[-1]} if self.trees else {}
-        self.estimator = self.estimator_class(**own | self.params | size)
+        self.estimator = self.source(**own | self.params | size)
 
     @classmethod
-    def parameter_names(cls, estimator_class: Any) -> list[str]:
-        """Those of the constructor, and of each parent that it passes further keywords to."""
-        names: list[str] = []
-        for parent in estimator_class.__mro__[:-1]:
-            parameters = list(inspect.signature(parent.__init__).parameters.values())[1:]
-            names += [p.name for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
-            if not any(p.kind == p.VAR_KEYWORD for p in parameters):
-                break
-        return names
+    def parameter_names(cls, source: Any) -> dict[str, str]:
+        """Each name that it takes, with the one that it is an alias of, or else itself."""
+        return {name: name for name in argument_names(source)}
 
     def settings(self) -> dict[str, Any]:
         """Parameters that the workflow sets unless the user does."""
@@ -54,7 +48,7 @@ class Learner:
     def columns(self) -> list[str]:
         return [price_column(count) for count in self.trees] or [price_column(None)]
 
-    def transform(self, features: pd.DataFrame) -> Floats:
+    def transform(self, features: pd.DataFrame) -> Any:
         """Without names, which some libraries restrict, and in the order in which trees scan."""
         return np.require(features.to_numpy(self.dtype), requirements=["F", "W"])
 

@@ -10,10 +10,16 @@ from housesweep.learning.learners.plain import Learner, TreeTimer
 
 # The library's parameters that its scikit-learn class only passes through.
 NATIVE_PARAMETERS = """
-    alpha eta lambda min_split_loss updater refresh_leaf process_type max_cached_hist_node
+    updater refresh_leaf process_type max_cached_hist_node
     sample_type normalize_type rate_drop one_drop skip_drop feature_selector top_k
     tweedie_variance_power huber_slope quantile_alpha seed_per_iteration
 """
+ALIASES = {
+    "alpha": "reg_alpha",
+    "eta": "learning_rate",
+    "lambda": "reg_lambda",
+    "min_split_loss": "gamma",
+}
 
 
 class Ticking(TrainingCallback):
@@ -28,8 +34,9 @@ class XGBoost(Learner):
     dtype = np.float32
 
     @classmethod
-    def parameter_names(cls, estimator_class: Any) -> list[str]:
-        return super().parameter_names(estimator_class) + NATIVE_PARAMETERS.split()
+    def parameter_names(cls, source: Any) -> dict[str, str]:
+        native = {name: name for name in NATIVE_PARAMETERS.split()}
+        return super().parameter_names(source) | native | ALIASES
 
     def settings(self) -> dict[str, Any]:
         if not any(self.native_categories):

@@ -26,8 +26,9 @@ from housesweep.report.figures.style import (
     panels,
     series_look,
 )
-from housesweep.report.words import money
+from housesweep.report.words import error_text
 from housesweep.stats.findings import Findings, Row
+from housesweep.stats.metrics import RANKINGS
 
 MAX_MODELS = 18
 # The clock cannot tell shorter times apart, and a log scale has no zero.
@@ -38,12 +39,12 @@ def model_charts(
     findings: Findings, prices: Floats, estimates: Callable[[Row], Floats], target: str
 ) -> Iterator[Chart]:
     ranked, leaders = findings.ranked, findings.leaders[:MAX_MODELS]
-    yield _actual_against_predicted(leaders, prices, estimates, target)
-    yield _error_against_time(leaders, ranked, target)
+    yield _actual_against_predicted(leaders, prices, estimates, target, findings.metric)
+    yield _error_against_time(leaders, ranked, target, findings.metric)
 
 
 def _actual_against_predicted(
-    leaders: list[Row], prices: Floats, estimates: Callable[[Row], Floats], target: str
+    leaders: list[Row], prices: Floats, estimates: Callable[[Row], Floats], target: str, metric: str
 ) -> Chart:
     shown = some_of(len(prices))
     limits = padded(prices[shown], log=True)
@@ -66,7 +67,7 @@ def _actual_against_predicted(
         cloud(axes, prices[shown], estimates(row)[shown], BLUE)
         axes.plot(limits, limits, color=INK, linewidth=0.7)
         panel_title(axes, row.model)
-        score = f"MAE {money(row.mae)}"
+        score = f"{RANKINGS[metric].label} {error_text(row.scores[metric])}"
         axes.text(1, 0.04, score, transform=axes.transAxes, size=SMALL, ha="right")
     caption = "Each model at its best setting. A perfect price lies on the diagonal."
     if len(shown) < len(prices):
@@ -74,11 +75,13 @@ def _actual_against_predicted(
     return Chart("models-predicted", figure, f"{caption} An arrowhead is a point off the scale.")
 
 
-def _error_against_time(leaders: list[Row], ranked: list[Row], target: str) -> Chart:
+def _error_against_time(leaders: list[Row], ranked: list[Row], target: str, metric: str) -> Chart:
     looks = {row.model: series_look(position) for position, row in enumerate(leaders)}
     rows = [row for row in ranked if row.model in looks]
-    errors = np.array([row.mae for row in rows])
-    limits = padded([*without_outliers(errors), *without_outliers([row.mae for row in leaders])])
+    errors = np.array([row.scores[metric] for row in rows])
+    limits = padded(
+        [*without_outliers(errors), *without_outliers([row.scores[metric] for row in leaders])]
+    )
     figure, grid = panels(
         "Error against time",
         count=2,
@@ -91,7 +94,7 @@ def _error_against_time(leaders: list[Row], ranked: list[Row], target: str) -> C
         seconds = np.fmax([row.scores[f"{stage}_seconds"] for row in rows], SHORTEST_SECONDS)
         label = f"CPU seconds to {stage} a fold"
         number_axis(axes, "x", padded(seconds, 0.08, log=True), label, log=True)
-        number_axis(axes, "y", limits, f"MAE ({target})" * first, numbered=first)
+        number_axis(axes, "y", limits, RANKINGS[metric].axis_label(target) * first, numbered=first)
         for model, (colour, marker) in reversed(looks.items()):
             own = np.flatnonzero([row.model == model for row in rows])
             x, y = seconds[own], errors[own]

@@ -29,7 +29,7 @@ from housesweep.report.figures.style import (
     panels,
     text_width,
 )
-from housesweep.report.words import listing, money, number, signed, wrapped
+from housesweep.report.words import error_text, listing, number, signed, wrapped
 from housesweep.stats.findings import Row
 
 MAX_ABLATED_MODELS = 8
@@ -37,9 +37,9 @@ NAME_INCHES = 2.7
 
 
 def bars(study: StudyShape, target: str) -> tuple[Figure, str]:
-    rows = sorted(study.rows, key=lambda row: row.mae)[:MAX_BARS]
+    rows = sorted(study.rows, key=lambda row: row.error)[:MAX_BARS]
     names = [_name(cell_name(row)) for row in rows]
-    values = [money(row.mae, like=rows[0].mae) for row in rows]
+    values = [error_text(row.error, like=rows[0].error) for row in rows]
     lines = max(name.count("\n") for name in names) + 1
     key = [(mark(SKY, "s", 9), "best, or tied with it"), (mark(GREY, "s", 9), "clearly worse")]
     figure, (axes,) = panels(
@@ -54,11 +54,16 @@ def bars(study: StudyShape, target: str) -> tuple[Figure, str]:
         ],
     )
     spreads = [spread(row) for row in rows]
-    number_axis(axes, "x", (0, without_outliers(spreads).max() * 1.06 or 1), f"MAE ({target})")
+    number_axis(
+        axes,
+        "x",
+        (0, without_outliers(spreads).max() * 1.06 or 1),
+        study.ranking.axis_label(target),
+    )
     name_axis(axes, names)
     colours = [SKY if row.tied_in_study else GREY for row in rows]
-    _draw_bars(axes, [row.mae for row in rows], colours, spreads, values)
-    caption = "Each bar is the mean absolute error over all held-out sales. Shorter is better."
+    _draw_bars(axes, [row.error for row in rows], colours, spreads, values)
+    caption = f"Each bar is the {study.ranking.label} over all held-out sales. Shorter is better."
     if len(rows) < len(study.rows):
         caption += f" These are the best {len(rows)} of {len(study.rows):,} settings."
     return figure, caption
@@ -67,13 +72,13 @@ def bars(study: StudyShape, target: str) -> tuple[Figure, str]:
 def ablation(study: StudyShape, target: str) -> tuple[Figure, str]:
     groups = study.groups("ablation")
     bases = {name: _as_written(rows) for name, rows in groups.items()}
-    shown = sorted(groups, key=lambda name: bases[name].mae)[:MAX_ABLATED_MODELS]
+    shown = sorted(groups, key=lambda name: bases[name].error)[:MAX_ABLATED_MODELS]
     steps = [step for step in study.levels["ablation"] if step != ALL_STEPS]
     key = [(mark(ORANGE, "s", 9), "error rises"), (mark(SKY, "s", 9), "error falls")]
-    numbers = text_width(f"+{money(study.best.mae)}") + 0.2
+    numbers = text_width(f"+{error_text(study.best.error)}") + 0.2
     figure, grid = panels(
         "Change in error when one cleaning option is changed",
-        f"MAE ({target}), against the recipe as written",
+        f"{study.ranking.axis_label(target)}, against the recipe as written",
         count=len(shown),
         columns=2,
         height=0.25 * len(steps) + 0.1,
@@ -88,18 +93,18 @@ def ablation(study: StudyShape, target: str) -> tuple[Figure, str]:
         base, by_step = bases[name], {row.axes["ablation"]: row for row in groups[name]}
         # A step that leaves this recipe as it is has no cell of its own.
         rows = [by_step.get(step, base) for step in steps]
-        changes = [row.mae - base.mae for row in rows]
-        by_fold = np.array([row.by_fold["mae"] for row in rows]) - base.by_fold["mae"]
+        changes = [row.error - base.error for row in rows]
+        by_fold = np.array([row.in_study.by_fold for row in rows]) - base.in_study.by_fold
         drawn = np.append(by_fold, changes)
-        usual = drawn[np.abs(drawn) <= np.median(base.by_fold["mae"])]
+        usual = drawn[np.abs(drawn) <= np.median(base.in_study.by_fold)]
         number_axis(axes, "x", padded([0, *usual]), write=lambda tick: signed(number(tick)))
         name_axis(axes, [""] * len(steps) if position % 2 else steps)
         axes.axvline(0, color=INK, linewidth=0.8)
         panel_title(axes, name, spare=numbers - 0.1)
         colours = [ORANGE if change > 0 else SKY for change in changes]
-        values = [signed(money(change, like=base.mae)) for change in changes]
+        values = [signed(error_text(change, like=base.error)) for change in changes]
         _draw_bars(axes, changes, colours, list(by_fold) * study.has_folds, values)
-    errors = [f"{name} {money(bases[name].mae)}" for name in shown]
+    errors = [f"{name} {error_text(bases[name].error)}" for name in shown]
     caption = (
         "A bar to the right means that the recipe is better as written. Each panel has its own "
         f"scale. The errors as written are: {listing(errors)}."

@@ -28,7 +28,7 @@ from housesweep.report.figures.style import (
     panels,
     series_look,
 )
-from housesweep.report.words import money
+from housesweep.report.words import error_text
 
 MAX_PANELS = 6
 MAX_NAMED_TICKS = 10
@@ -46,17 +46,17 @@ def curve(study: StudyShape, target: str) -> tuple[Figure, str]:
     if alone:
         one = "one fold" if study.has_folds else "ends of the 95% interval"
         key.append((mark(GREY, "", line=True), one))
-    key.append((mark(INK, "*", 11), f"best: {money(best.mae)}"))
+    key.append((mark(INK, "*", 11), f"best: {error_text(best.error)}"))
     limits = padded(without_outliers([spread(row) for row in study.rows]))
     figure, (axes,) = panels(
         f"Held-out error by {along}", study.common, left=numbers_margin(limits[1]), key=key
     )
-    number_axis(axes, "y", limits, f"MAE ({target})")
+    number_axis(axes, "y", limits, study.ranking.axis_label(target))
     places = _value_axis(axes, along, study.levels[along])
     for (colour, marker), rows in zip(looks, groups.values(), strict=True):
         rows.sort(key=lambda row: places[value_text(row.axes[along])])
         x = np.array([places[value_text(row.axes[along])] for row in rows])
-        errors, folds = np.array([row.mae for row in rows]), np.array(list(map(spread, rows)))
+        errors, folds = np.array([row.error for row in rows]), np.array(list(map(spread, rows)))
         if alone:
             axes.plot(x, folds, color=GREY, linewidth=0.9)
         else:
@@ -64,7 +64,7 @@ def curve(study: StudyShape, target: str) -> tuple[Figure, str]:
         axes.plot(x, errors, color=colour, marker=marker * (len(x) <= MAX_MARKED_POINTS), ms=5)
         wild = folds.max(axis=1) > limits[1]
         dots(axes, x[wild], folds.max(axis=1)[wild], colour)
-    _star(axes, places[value_text(best.axes[along])], best.mae)
+    _star(axes, places[value_text(best.axes[along])], best.error)
     caption = "Lower is better."
     if not alone:
         band = "runs from the best fold to the worst" if study.has_folds else "is a 95% interval"
@@ -76,7 +76,7 @@ def curve(study: StudyShape, target: str) -> tuple[Figure, str]:
 
 def scatter(study: StudyShape, target: str) -> tuple[Figure, str]:
     shown, best = study.axes[:MAX_PANELS], study.best
-    errors = np.array([row.mae for row in study.rows])
+    errors = np.array([row.error for row in study.rows])
     tied = np.array([row.tied_in_study for row in study.rows])
     leaders = np.argsort(errors)[:MAX_WHISKERS]
     folds = np.array([spread(study.rows[position]) for position in leaders])
@@ -89,14 +89,14 @@ def scatter(study: StudyShape, target: str) -> tuple[Figure, str]:
         height=1.9,
         left=numbers_margin(limits[1]),
         key=[
-            (mark(INK, "*", 11), f"best: {money(best.mae)}"),
+            (mark(INK, "*", 11), f"best: {error_text(best.error)}"),
             (mark(BLUE), "tied with it"),
             (mark(MUTED, size=4), "clearly worse"),
         ],
     )
     for position, (axes, axis) in enumerate(zip(grid, shown, strict=True)):
         first = position % 2 == 0
-        number_axis(axes, "y", limits, f"MAE ({target})" * first, numbered=first)
+        number_axis(axes, "y", limits, study.ranking.axis_label(target) * first, numbered=first)
         places = _value_axis(axes, axis, study.levels[axis])
         x: Floats = np.array([places[value_text(row.axes[axis])] for row in study.rows])
         axes.vlines(
@@ -104,7 +104,7 @@ def scatter(study: StudyShape, target: str) -> tuple[Figure, str]:
         )
         dots(axes, x[~tied], errors[~tied], MUTED, size=3, alpha=0.6)
         dots(axes, x[tied], errors[tied], BLUE, size=4.5)
-        _star(axes, places[value_text(best.axes[axis])], best.mae)
+        _star(axes, places[value_text(best.axes[axis])], best.error)
     ends = "from a setting's best fold to its worst" if study.has_folds else "over a 95% interval"
     caption = f"Every setting appears once in each panel. Lower is better. A line runs {ends}"
     return figure, caption + (

@@ -27,7 +27,7 @@ from housesweep.report.figures.style import (
     panels,
     text_width,
 )
-from housesweep.report.words import listing, money
+from housesweep.report.words import error_text, listing
 from housesweep.stats.findings import Row
 
 MAX_LABELLED_ROWS = 12
@@ -38,18 +38,18 @@ def heat_map(study: StudyShape, target: str) -> tuple[Figure, str]:
     down, across = sorted(study.axes[:2], key=lambda a: (a in study.scales, len(study.levels[a])))
     side, foot = (list(map(value_text, study.levels[axis])) for axis in (down, across))
     cells: dict[tuple[int, int], Row] = {}
-    for row in sorted(study.rows, key=lambda row: row.mae):
+    for row in sorted(study.rows, key=lambda row: row.error):
         place = side.index(value_text(row.axes[down])), foot.index(value_text(row.axes[across]))
         cells.setdefault(place, row)
     errors, spreads = np.full((2, len(side), len(foot)), np.nan)
     for place, row in cells.items():
-        errors[place], spreads[place] = row.mae, np.ptp(spread(row)) / 2
+        errors[place], spreads[place] = row.error, np.ptp(spread(row)) / 2
 
     side = [fitted(name, 1.8, SMALL) for name in side]
-    left, right = names_margin(side) + 0.2, numbers_margin(study.best.mae * 2) + 0.3
+    left, right = names_margin(side) + 0.2, numbers_margin(study.best.error * 2) + 0.3
     cell_width = (WIDTH - left - right) / len(foot)
     labelled = len(side) <= MAX_LABELLED_ROWS and (
-        cell_width > text_width(money(study.best.mae)) + 0.12
+        cell_width > text_width(error_text(study.best.error)) + 0.12
     )
     figure, grid = panels(
         f"Held-out error by {down} and {across}",
@@ -61,11 +61,11 @@ def heat_map(study: StudyShape, target: str) -> tuple[Figure, str]:
     )
     for axes in grid:
         _name_sides(axes, side, foot, down, across)
-    image = _paint(grid[0], errors, f"MAE ({target})")
+    image = _paint(grid[0], errors, study.ranking.axis_label(target))
     if labelled:
-        _write_cells(grid[0], image, cells, spreads, study.best.mae)
+        _write_cells(grid[0], image, cells, spreads, study.best.error)
     else:
-        _paint(grid[1], spreads, f"Spread, ± ({target})")
+        _paint(grid[1], spreads, "Spread, ±")
     y, x = next(iter(cells))
     outline = Rectangle((x - 0.5, y - 0.5), 1, 1, fill=False, color=RED, lw=2.2, clip_on=False)
     grid[0].add_patch(outline)
@@ -94,7 +94,7 @@ def _write_cells(
 ) -> None:
     width, middle = panel_size(axes)[0] / spreads.shape[1], np.mean(image.get_clim())
     for (y, x), row in cells.items():
-        lines = money(row.mae, like=best), f"±{money(spreads[y, x], like=best)}"
+        lines = error_text(row.error, like=best), f"±{error_text(spreads[y, x], like=best)}"
         axes.text(
             x,
             y,
@@ -102,7 +102,7 @@ def _write_cells(
             ha="center",
             va="center",
             size=SMALL * min(1, 0.8 * width / text_width(max(lines, key=len))),
-            color=INK if row.mae > middle else "white",
+            color=INK if row.error > middle else "white",
             weight="bold" if row.tied_in_study else "normal",
         )
 

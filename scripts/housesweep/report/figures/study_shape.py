@@ -12,6 +12,7 @@ from housesweep.arrays import Floats
 from housesweep.config.studies import describe
 from housesweep.report.words import number
 from housesweep.stats.findings import Findings, Row
+from housesweep.stats.metrics import RANKINGS, Ranking
 
 FigureKind = Literal["bars", "curve", "heat_map", "ablation", "scatter"]
 
@@ -53,12 +54,14 @@ class StudyShape:
             for axis, levels in self.levels.items()
             if sum(map(is_number, levels)) >= max(len(levels) - 1, 2) and len(levels) >= 3
         ]
-        return sorted(numeric, key=lambda axis: -len(self.levels[axis]))
+        return sorted(numeric, key=lambda axis: (axis != "train_share", -len(self.levels[axis])))
 
     @property
     def is_grid(self) -> bool:
         """False for a random search, which visits few of its values' combinations."""
-        return len(self.rows) >= math.prod(map(len, self.levels.values()))
+        return self.rows[0].trial is None and len(self.rows) >= math.prod(
+            map(len, self.levels.values())
+        )
 
     @property
     def kind(self) -> FigureKind:
@@ -66,18 +69,25 @@ class StudyShape:
             return "ablation"
         if self.is_grid and self.scales:
             curves = len(self.rows) / len(self.levels[self.scales[0]])
-            return "curve" if len(self.scales) == 1 and curves <= MAX_CURVES else "heat_map"
+            is_line = len(self.scales) == 1 or self.scales[0] == "train_share"
+            return "curve" if is_line and curves <= MAX_CURVES else "heat_map"
+        if self.axes and self.rows[0].trial is not None:
+            return "scatter"
         if len(self.rows) <= MAX_BARS or len(self.axes) < 2:
             return "bars"
         return "heat_map" if self.is_grid else "scatter"
 
     @property
     def best(self) -> Row:
-        return min(self.rows, key=lambda row: row.mae)
+        return min(self.rows, key=lambda row: row.error)
+
+    @property
+    def ranking(self) -> Ranking:
+        return RANKINGS[self.rows[0].metric]
 
     @property
     def has_folds(self) -> bool:
-        return len(self.rows[0].by_fold["mae"]) > 1
+        return len(self.rows[0].in_study.by_fold) > 1
 
     @property
     def common(self) -> str:
@@ -124,5 +134,5 @@ def cell_name(row: Row, without: str = "") -> str:
 
 def spread(row: Row) -> Floats:
     """The error in each fold. A single split has only the ends of its interval to show."""
-    folds = row.by_fold["mae"]
-    return np.array(folds if len(folds) > 1 else [row.mae_low, row.mae_high])
+    folds = row.in_study.by_fold
+    return np.array(folds if len(folds) > 1 else [row.in_study.low, row.in_study.high])

@@ -54,6 +54,9 @@ SETTINGS: dict[Any, Any] = {
     # A column named $x$ is a name, not a formula.
     "text.parse_math": False,
     "text.color": INK,
+    "svg.hashsalt": "housesweep",
+    # Journals refuse the default, Type 3.
+    "pdf.fonttype": 42,
     "font.size": FONT_SIZE,
     "axes.titlesize": FONT_SIZE,
     "axes.titleweight": "bold",
@@ -193,10 +196,15 @@ def panel_title(axes: Axes, text: str, spare: float = 0.1) -> None:
     axes.set_title(fitted(text, panel_size(axes)[0] + spare, bold=True))
 
 
-def png(figure: Figure) -> bytes:
-    canvas = FigureCanvasAgg(figure)
-    pixels, size = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
+def encoded(figure: Figure, suffix: str) -> bytes:
     file = io.BytesIO()
+    if suffix != "png":
+        # Undated, so that the same figure is the same file.
+        figure.savefig(
+            file, format=suffix, metadata={"Date" if suffix == "svg" else "CreationDate": None}
+        )
+        return file.getvalue()
+    pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
     image = Image.frombuffer("RGBA", size, pixels).convert("RGB")
     image.save(file, "png", compress_level=3, dpi=(DPI, DPI))
     return file.getvalue()

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from housesweep.report.words import NOTHING, fixed
+from housesweep.stats.claims import NOT_REPRODUCED
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,10 @@ class ClaimLine:
     verdict: str
     # Counted from 1, in the list under the tables.
     assumption: int
+    # For an ordering: the verdict on the size of its published margin.
+    margin: str
+    # In words, if it was not reproduced.
+    failure: str
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,16 @@ def _line(claim: dict[Any, Any], assumption: int) -> ClaimLine:
         fixed(claim[name], decimals) for name in ("published", "measured", "low", "high")
     )
     interval = NOTHING if math.isnan(width) else f"{low} to {high}"
+    has_margin = isinstance(claim["margin_verdict"], str)
+    if " minus " not in claim["measure"]:
+        failure = f"The paper gives {published}, but 95% of single splits give {interval}."
+    elif claim["high"] < 0 or claim["low"] > 0:
+        failure = f"The measured difference is {measured}, and chance allows only {interval}."
+    else:
+        splits = " to ".join(fixed(claim[f"margin_{end}"], decimals) for end in ("low", "high"))
+        failure = f"The paper’s margin is {published}, but 95% of single splits give {splits}."
+    if " minus " in claim["measure"] and claim["high"] < 0 and claim["published"] != 0:
+        failure = f"The opposite holds. {failure}"
     return ClaimLine(
         claim["claim"],
         claim["measure"],
@@ -56,4 +71,6 @@ def _line(claim: dict[Any, Any], assumption: int) -> ClaimLine:
         interval,
         claim["verdict"],
         assumption,
+        claim["margin_verdict"] if has_margin else "",
+        failure if claim["verdict"] == NOT_REPRODUCED else "",
     )

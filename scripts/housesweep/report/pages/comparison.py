@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from housesweep.report.figures.study_shape import StudyShape, cell_name, value_text
-from housesweep.report.words import money
+from housesweep.report.words import counted, error_text
 from housesweep.stats.findings import AxisEffect, Findings, Row
 
 
@@ -17,7 +17,8 @@ class Line:
 
     @property
     def setting(self) -> str:
-        return ", ".join(f"{name}={value}" for name, value in self.row.params.items())
+        share = {"train_share": self.row.train_share} if self.row.train_share < 1 else {}
+        return ", ".join(f"{name}={value}" for name, value in (self.row.params | share).items())
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,11 @@ def study_summary(findings: Findings, name: str, title: str, picture: str) -> St
     study = StudyShape.of(findings, name)
     best, count = study.best, len(study.rows)
     ties = sum(row.tied_in_study for row in study.rows) - 1
-    result = f"The lowest error is {money(best.mae)}, with {cell_name(best)}."
+    result = (
+        f"The lowest {study.ranking.label} is {error_text(best.error)}, with {cell_name(best)}."
+    )
     if count == 1:
-        result = f"The error of {cell_name(best)} is {money(best.mae)}."
+        result = f"The {study.ranking.label} of {cell_name(best)} is {error_text(best.error)}."
     elif count == 2:
         result += f" The other setting {'ties with it' if ties else 'is clearly worse'}."
     elif ties in (0, count - 1):
@@ -56,15 +59,28 @@ def study_summary(findings: Findings, name: str, title: str, picture: str) -> St
         )
     else:
         result += f" Of the other {count - 1:,} settings, {ties:,} tie{'s' * (ties == 1)} with it."
-    effects = [_effect(e, best.mae) for e in findings.axis_effects if e.study == name]
-    if effects and not study.is_grid and study.kind != "ablation":
+    effects = [_effect(e, best.error) for e in findings.axis_effects if e.study == name]
+    if best.trial is not None:
+        # Each value was drawn once, and the search chose which, so no average over them is fair.
+        pruned = counted(findings.pruned[name], "further trial")
+        effects = [f"The search was adaptive, and cut {pruned} short: see results/trials.csv."]
+    elif effects and not study.is_grid and study.kind != "ablation":
         effects.append("The settings were drawn at random, so one axis can show another’s effect.")
+    elif ties == count - 1 and any(e.mattered for e in findings.axis_effects if e.study == name):
+        effects.append("An average over the other axes is steadier than any one setting.")
+    if best.further_fits:
+        effects.append(
+            f"These errors are over {len(best.further_fits) + 1} dealings of the folds; the "
+            "leaderboard has the first."
+        )
     return StudySummary(name, title, picture, result, effects)
 
 
 def _effect(effect: AxisEffect, error: float) -> str:
-    gap = money(effect.gap, like=error)
+    gap = error_text(effect.gap, like=error)
     subject = "The cleaning option" if effect.axis == "ablation" else f"The choice of {effect.axis}"
+    if effect.inert:
+        return f"{subject} left every price identical, so it has no effect with these settings."
     if not effect.mattered:
         return f"{subject} made no clear difference: the widest gap, {gap}, could be chance."
     best, worst = (

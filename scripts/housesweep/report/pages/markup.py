@@ -12,6 +12,7 @@ from housesweep.report import words
 TEMPLATES = Path(__file__).with_name("templates")
 FILTERS = (
     words.counted,
+    words.error_text,
     words.fixed,
     words.listing,
     words.money,

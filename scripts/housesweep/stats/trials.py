@@ -1,0 +1,40 @@
+"""The trials of adaptive searches, whose parameters only their jobs know, as cells."""
+
+import json
+from collections.abc import Callable
+from dataclasses import replace
+
+import pandas as pd
+
+from housesweep.config.catalogue import price_column
+from housesweep.config.studies import Cell, with_varied_axes
+from housesweep.learning.fit_file import FitFile
+
+COLUMNS = ["study", "recipe", "model", "trial", "params", "metric", "error", "folds", "pruned"]
+
+
+def with_trials(
+    cells: list[Cell], read_fit: Callable[[str], FitFile]
+) -> tuple[list[Cell], pd.DataFrame]:
+    """A cell for each tree count of each trial that was not pruned, and a table of every trial."""
+    found, trials = [], []
+    for cell in cells:
+        if cell.trial is None:
+            found.append(cell)
+            continue
+        spec = read_fit(cell.fit).spec
+        own = spec["history"][-1]
+        names = cell.study, cell.recipe, cell.model, cell.trial + 1, json.dumps(own["params"])
+        trials.append([*names, cell.metric, own["errors"][-1], len(own["errors"]), own["pruned"]])
+        for count in [] if own["pruned"] else spec["trees"] or [None]:
+            drawn = own["params"] | ({"n_estimators": count} if count else {})
+            params, axes = cell.params | drawn, cell.axes | drawn
+            found.append(replace(cell, params=params, axes=axes, column=price_column(count)))
+    for study in {cell.study for cell in found if cell.trial is not None}:
+        with_varied_axes([cell for cell in found if cell.study == study])
+    # A small space is drawn from more than once.
+    distinct = {
+        json.dumps([c.study, c.recipe, c.model, c.params, c.train_share], sort_keys=True): c
+        for c in found
+    }
+    return list(distinct.values()), pd.DataFrame(trials, columns=COLUMNS)
