@@ -48,10 +48,27 @@ def test_deeds_and_a_roll_need_no_flags(deed, capsys):
         assert fact in printed
 
 
+def test_a_book_and_a_page_in_two_columns(capsys):
+    frame = with_deeds(county(), "deed")
+    frame[["Book", "Page"]] = frame.pop("deed").str.split("-", expand=True)
+    frame["Page"] = frame["Page"].astype(int) * 3 + frame["Book"].astype(int) % 3 + 1
+    frame.loc[[0, 1], "price"] = 300_000
+    frame.to_csv("sales.csv", index=False)
+    assert init("sales.csv").deed == "Page"
+    assert "10 set aside: deed of several parcels" in capsys.readouterr().out
+
+
 def test_a_deed_number_is_not_taken_for_the_id():
     with_deeds(county(), "Document ID").drop(columns="parcel").to_csv("sales.csv", index=False)
     data = init("sales.csv")
     assert (data.id, data.deed) == (None, "Document ID")
+
+
+def test_a_parcel_with_a_row_for_each_building_is_not_taken_for_a_deed():
+    frame = county()
+    pd.concat([frame, frame[:40].assign(area=250.0)]).to_csv("sales.csv", index=False)
+    data = init("sales.csv")
+    assert (data.id, data.deed) == ("parcel", None)
 
 
 def test_houses_that_are_really_the_roll_point_to_parcels():

@@ -12,7 +12,7 @@ from housesweep.tables.formats.read import read_head
 from housesweep.tables.houses import MissingColumnsError, read_houses
 from housesweep.tables.inference.address import propose_address
 from housesweep.tables.inference.columns import ROLES
-from housesweep.tables.inference.deeds import DEED
+from housesweep.tables.inference.deeds import BOOK, DEED
 from housesweep.tables.inference.proposals import marked_sales, with_roles
 from housesweep.tables.ingest import Ingested, ingest_table
 from housesweep.tables.parcels.join import Joined
@@ -83,7 +83,7 @@ def _without_paperwork(
         known = read_head(houses_path, data.for_other_file(), [str(data.id)]).columns
         lacking = [c.name for c in own if names.match_column(c.name, known) is None]
     elif 2 * len(own) <= len(features):
-        lacking = [c.name for c in own if c.type != "number" or names.hints(DEED, c.name)]
+        lacking = [c.name for c in own if c.type != "number" or _is_paperwork(c.name)]
     else:
         lacking = []
     lacking = [name for name in lacking if name not in (*data.ignore, *data.address)]
@@ -93,6 +93,10 @@ def _without_paperwork(
             f"priced: {', '.join(lacking)}."
         )
     return data.model_copy(update={"ignore": [*data.ignore, *lacking]})
+
+
+def _is_paperwork(name: str) -> bool:
+    return names.hints(DEED, name) or names.hints(BOOK, name)
 
 
 def _read_houses(path: str, data: Data, ingested: Ingested) -> pd.DataFrame:

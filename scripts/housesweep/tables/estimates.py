@@ -36,7 +36,11 @@ def read_estimates(given: Data, estimate: str, by: str | None) -> Estimates:
         raise UserError(f"--estimate and --price both name column '{price}'. Name two columns.")
     notes = list(table.notes)
     data = _with_proposals(table, given.model_copy(update={"prior": estimate}), notes)
-    columns = _typed(table, data, given)
+    try:
+        columns = _typed(table, data, given)
+    except UserError as error:
+        message = str(error).replace("`prior`", "--estimate").replace("`target`", "--price")
+        raise UserError(message) from None
     sales = Sales(table, columns, schema_of(columns, data))
     screen, decisions = screen_unusable(sales, data, notes, needs_dates=False)
     validate(screen, sales, data, decisions, notes, estimate)

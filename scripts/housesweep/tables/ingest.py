@@ -50,8 +50,8 @@ def ingest(data: Data) -> Ingested:
 def ingest_table(table: RawTable, data: Data) -> Ingested:
     data = resolve_names(table, data)
     table = with_one_spelling(Records.of(table), data)
-    notes = list(table.notes)
     columns = type_columns(table, data)
+    notes = list(table.notes)
     rows = Sales(table, columns, schema_of(columns, data))
     screen, decisions = screen_unusable(rows, data, notes)
     _check_enough(table, screen, columns[data.target])

@@ -1,6 +1,6 @@
 """The rows of one or several sales files as one table, each knowing where it came from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePath
@@ -78,6 +78,12 @@ class Records(RawTable):
         origins = self.origins_of(name)
         file, text = origins.files[origins.file[row]], self.columns[name].text(row)
         return f"{file}, row {origins.row[row]}, column '{name}': '{text}'"
+
+
+def guessed_alike(tables: Sequence[RawTable]) -> dict[str, str]:
+    """The guessed settings that hold for every file, and so could be written for them all."""
+    first, *others = (table.guessed for table in tables)
+    return {key: value for key, value in first.items() if all(o.get(key) == value for o in others)}
 
 
 def conventions_by_column(table: Records, settings: FileSettings | None) -> dict[str, Conventions]:

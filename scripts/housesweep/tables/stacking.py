@@ -12,7 +12,7 @@ from housesweep.tables.formats.cells import STORED, Cells, RawTable, Texts, spel
 from housesweep.tables.formats.limits import check_shape
 from housesweep.tables.inference.types import IDENTIFIER, guess_type
 from housesweep.tables.names import match_column
-from housesweep.tables.records import Origins, Records, short_names
+from housesweep.tables.records import Origins, Records, guessed_alike, short_names
 from housesweep.tables.values.dates import Dates
 from housesweep.tables.values.numbers import Numbers
 
@@ -49,6 +49,7 @@ def stack(tables: list[RawTable], source: str, ignored: Sequence[str]) -> Record
         separator=first.separator if all(t.separator == first.separator for t in others) else None,
         notes=notes,
         labels=frozenset().union(*(table.labels for table in tables)),
+        guessed=guessed_alike(tables),
         origins=Origins.of(tables),
     )
 

@@ -140,7 +140,7 @@ def _check_readable(table: Records, key: str, converted: Converted) -> None:
         row = int(np.argmax(wrong))
         expected = key if key in ("latitude", "longitude") else converted.column.type
         advice = f"Check `{key}`."
-        if expected == key:
+        if key in ("latitude", "longitude"):
             advice = (
                 "Check that the two are not swapped. Give projected coordinates as `x` and `y`."
             )

@@ -6,9 +6,10 @@ from housesweep.arrays import Mask
 from housesweep.config.data import Data, KeepRule
 from housesweep.tables.formats.cells import RawTable
 from housesweep.tables.inference.columns import named_columns, resolve_names
-from housesweep.tables.inference.deeds import find_deed
+from housesweep.tables.inference.deeds import DEED, find_deed
 from housesweep.tables.inference.qualification import propose_keep
 from housesweep.tables.inference.roles import propose_roles
+from housesweep.tables.names import hints
 from housesweep.tables.parcels.join import Joined
 from housesweep.tables.parcels.key import rough_numbers
 from housesweep.tables.validity.dates import no_such_day
@@ -26,11 +27,10 @@ def with_roles(table: RawTable, data: Data) -> Data:
             key: name for key in ("id", "date") if (name := getattr(data, key) or roles.get(key))
         }
         known = {key: name for key, name in known.items() if name in own.columns}
-        deed = find_deed(own, priced, data.target, known, taken)
-        if deed is None and "id" in roles:
-            # A deed's number is easily taken for the id.
+        # A deed's number is easily taken for the id.
+        if hints(DEED, roles.get("id", "")):
             known.pop("id", None)
-            deed = find_deed(own, priced, data.target, known, taken)
+        deed = find_deed(own, priced, data.target, known, taken)
         if deed is not None:
             data = data.model_copy(update={"deed": deed})
             roles = _roles(table, data) if deed in roles.values() else roles

@@ -15,7 +15,7 @@ from housesweep.tables.inference.types import guess_type
 from housesweep.tables.names import match_column
 from housesweep.tables.parcels.buildings import find_floor_area, main_buildings
 from housesweep.tables.parcels.key import roll_rows, rough_numbers
-from housesweep.tables.records import Origins, Records
+from housesweep.tables.records import Origins, Records, guessed_alike
 from housesweep.tables.schema import Buildings
 
 
@@ -53,10 +53,13 @@ def _joined(
     rows = np.where(found, main[rows], -1)
     added = [n for n in roll.columns if n != key and match_column(n, own.columns) is None]
     check_shape(f"{own.source} with {roll.source}", len(own), len(own.columns) + len(added))
+    # One list, since reading a column of either side may add to it.
+    notes = own.notes + [f"The roll: {note}" for note in roll.notes]
     side = replace(
         Records.of(roll),
         columns={name: _at(roll.columns[name], rows) for name in added},
         broken=own.broken,
+        notes=notes,
         origins=Origins([roll.source], np.zeros(len(own), dtype=np.int64), rows + 1, is_roll=True),
     )
     return Joined(
@@ -64,10 +67,11 @@ def _joined(
         own.columns | side.columns,
         own.broken,
         separator=own.separator,
-        notes=own.notes + [f"The roll: {note}" for note in roll.notes],
+        notes=notes,
+        guessed=guessed_alike([own, roll]),
         labels=own.labels | roll.labels,
         origins=own.origins,
-        own=own,
+        own=replace(own, notes=notes),
         roll=side,
         in_both=[name for name in roll.columns if name not in (*added, key)],
         found=found,
@@ -124,4 +128,4 @@ def _usable_ids(roll: RawTable, key: str) -> Cells:
 
 def _at(cells: Cells, rows: Integers) -> Cells:
     """The cells of these rows, with a blank for -1."""
-    return replace(cells, codes=np.append(cells.codes, -1).astype(np.int32)).take(rows)
+    return Cells(np.append(cells.codes, -1).astype(np.int32), cells.texts, cells.stored).take(rows)

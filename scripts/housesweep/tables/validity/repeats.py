@@ -22,6 +22,7 @@ RECORD = re.compile(r"^(record|row|object|line|serial|index|fid|oid)")
 PLACE = re.compile(
     r"add?r|street|\b(unit|apt|apartment|flat|lot|door)\b|stra(ss|ß)e|direcci|indiriz"
 )
+DOOR = re.compile(r"(street|house|st|unit|apt|apartment) ?(no|nr|num|number)$")
 PARTY = re.compile(r"owner|buyer|seller|mail|grant(or|ee)")
 NUMBER_FIRST, NUMBER_LAST = r"^\d+\pL?,? +\pL{2}", r"^\pL[\pL .'-]{4,},? \d+\pL?($|,)"
 
@@ -63,6 +64,10 @@ def _identities(sales: Sales, used: Mask) -> Iterator[tuple[bool, Mask, Integers
         for column in schema.columns
         if column.type in ("text", "category") and _names_a_place(sales, column.name)
     ]
+    if places and not schema.address:
+        places += [
+            c.name for c in schema.columns if c.type == "number" and names.hints(DOOR, c.name)
+        ]
     apart = [cells[name].codes for name in places]
     if places and len(np.unique(group(*apart))) > len(used) / 4:
         yield False, np.any([codes >= 0 for codes in apart], axis=0), group(*apart)
@@ -84,7 +89,9 @@ def _names_a_place(sales: Sales, name: str) -> bool:
     written = matches(sample.texts, NUMBER_FIRST)
     if len(streets) >= 5:
         written = written | matches(sample.texts, NUMBER_LAST)
-    return names.hints(PLACE, name) or sample.share(written) > 0.5
+    # A style such as `2 Story` looks like an address, but has few values.
+    varied = len(sample.texts) > sample.counts.sum() / 4
+    return names.hints(PLACE, name) or bool(varied and sample.share(written) > 0.5)
 
 
 def _describing(sales: Sales, used: Mask) -> list[str]:

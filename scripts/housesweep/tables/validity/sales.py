@@ -7,12 +7,14 @@ import numpy as np
 
 from housesweep.arrays import Floats, Integers, as_numbers
 from housesweep.tables.formats.cells import matches
-from housesweep.tables.grouping import distinct, first, group
+from housesweep.tables.grouping import distinct, first, group, total
+from housesweep.tables.inference.deeds import BOOK, PAGE
+from housesweep.tables.names import hints
 from housesweep.tables.records import Records
 from housesweep.tables.schema import Schema
 from housesweep.tables.values.convert import Converted
 
-# A deed may be dated a little differently on its parcels. On more dates it is no deed's number.
+# A deed may be dated a little differently on its parcels. On more dates, its number is reused.
 MOST_DATES_OF_A_DEED = 3
 
 
@@ -49,8 +51,16 @@ class Sales:
         cells = self.table.columns[self.schema.deed]
         numbered = cells.spread(matches(cells.texts, r"[1-9]"), False)
         deeds = group(cells.codes, self.years)
-        real = numbered & (distinct(deeds, self.day_codes, numbered) <= MOST_DATES_OF_A_DEED)
-        return np.where(real, deeds, -1)
+        reused = distinct(deeds, self.day_codes, numbered) > MOST_DATES_OF_A_DEED
+        placeholder = reused & (total(group(cells.codes), numbered) > 0.02 * len(deeds))
+        deeds = group(deeds, np.where(reused | self._is_page, self.day_codes, -1))
+        return np.where(numbered & ~placeholder, deeds, -1)
+
+    @property
+    def _is_page(self) -> bool:
+        """Whether the deed's column is only the page, which recurs from book to book."""
+        name = self.schema.deed or ""
+        return hints(PAGE, name) and not hints(BOOK, name)
 
     @cached_property
     def occasions(self) -> Integers:
