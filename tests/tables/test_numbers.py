@@ -93,6 +93,11 @@ def test_a_rare_unit_counts_only_where_it_fits_the_bare_numbers() -> None:
     assert np.isnan(number_column(raw(size=[*bare, "100 m²"]), "size", money=False)[-1])
 
 
+def test_a_stray_remark_with_a_number_is_no_price():
+    prices = ["250000", "300000", "Sold in 2019", "Call 0412 345 678", "Rent $500 pw"]
+    assert np.isnan(number_column(raw(price=prices), "price")[2:]).all()
+
+
 def test_another_currency_is_not_taken_at_face_value() -> None:
     found = number_column(raw(price=["$100", "200 USD", "€300"]), "price")
     np.testing.assert_array_equal(found, [100, 200, np.nan])

@@ -133,7 +133,8 @@ class _Sample:
             return "is the price, or a fixed multiple of it"
         if self._is_varied(name) and relations.is_logarithm(values, self.prices):
             return "is the logarithm of the price"
-        if relations.is_in_price_order(values, self.prices, ordered=True):
+        in_order = relations.is_in_price_order(values, self.prices, ordered=True)
+        if in_order and sounds_derived(name) >= 0:
             return "rises or falls strictly with the price"
         return None
 

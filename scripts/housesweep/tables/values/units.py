@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from housesweep.tables.names import words
@@ -93,7 +93,9 @@ def split_amount(text: str, money: bool) -> Amount:
             text = f"{text} {said}"
     amount = _split(text, money)
     if not amount.first and (label := LABEL.match(text) or (money and MONEY_LABEL.match(text))):
-        return _split(text[label.end() :], money)
+        amount = _split(text[label.end() :], money)
+        # With no currency it may be `Sold in 2019`. As a unit, a label counts only if usual.
+        return amount if amount.unit else replace(amount, unit=label[0].strip(": "))
     return amount
 
 
