@@ -7,6 +7,8 @@ import pytest
 from housesweep.cli.main import main
 from housesweep.config.load import load_config
 from housesweep.config.schema import Config
+from housesweep.tables.houses import read_houses
+from housesweep.tables.ingest import ingest
 from tables.samples import sales
 
 
@@ -117,3 +119,40 @@ def test_validation_matches_the_dates_of_the_houses(day: str | None, method: str
     houses = sales()[::3].drop(columns="price")
     (houses.assign(sold=day) if day else houses).to_csv("houses.csv", index=False)
     assert init("--houses", "houses.csv").validation.method == method
+
+
+def test_the_guesses_that_matter_are_written_and_read_the_file_the_same():
+    frame = sales().assign(zip=["02134", "10001"] * 40)
+    frame["area"] = [f"{area:,}".replace(",", ".") for area in frame["area"]]
+    written = {"sep": ";", "decimal": ",", "date_format": "%d/%m/%Y", "encoding": "cp1252"}
+    frame.to_csv("sales.csv", index=False, **written)
+    frame.to_csv("houses.csv", index=False)
+    data = init("--houses", "houses.csv").data
+    assert (data.encoding, data.decimal, data.day_first) == ("windows-1252", ",", True)
+    assert data.categorical == ["zip"]
+    ingested = ingest(data)
+    assert list(ingested.sales["area"]) == list(sales()["area"])
+    houses = read_houses("houses.csv", ingested.schema, data.for_other_file(), ["town"])
+    assert list(houses.table["town"]) == list(frame["town"])
+
+
+def test_a_column_that_the_houses_leave_blank_is_ignored(capsys):
+    frame = sales().assign(days=range(160, 0, -2), pool=["big", "small", *[None] * 78])
+    frame.to_csv("sales.csv", index=False)
+    frame.assign(days=[3, *[None] * 79], pool=None).to_csv("houses.csv", index=False)
+    assert init("--houses", "houses.csv").data.ignore == ["days"]
+    assert "'days' is blank for 99%" in capsys.readouterr().out
+    frame[:2].assign(days=None).to_csv("houses.csv", index=False)
+    assert init("--houses", "houses.csv", "--force").data.ignore == []
+
+
+def test_force_keeps_every_edit_and_the_cluster_profile():
+    init()
+    files = [Path(name) for name in ("config.yaml", "Snakefile", "envs/slurm/config.yaml")]
+    for edit in ("# first", "# second"):
+        for file in files:
+            file.write_text(edit)
+        init("--force")
+    for file in files[:2]:
+        assert [Path(f"{file}.bak{n}").read_text() for n in ("", 1)] == ["# first", "# second"]
+    assert files[2].read_text() == "# second"

@@ -142,7 +142,7 @@ def test_an_ignored_column_need_not_be_settled() -> None:
     ("roles", "message"),
     [
         ({"target": "town"}, "row 1, column 'town'.*not a number"),
-        ({"date": "town"}, "not a date"),
+        ({"date": "town"}, "not a date.*Check `date`. Dates may"),
         ({"latitude": "area", "longitude": "baths"}, "not a latitude.*`x` and `y`"),
         ({"ignore": ["price"]}, "both `target` and `ignore`"),
         ({"ignore": ["aera"]}, "nearest is 'area'"),
@@ -219,3 +219,5 @@ def test_the_parcel_is_the_id_however_often_it_sells():
 def test_codes_that_differ_by_a_last_zero_stay_apart():
     ingested = from_table(sales().assign(town=["2.1", "2.10"] * 40), categorical=["town"])
     assert set(ingested.sales["town"]) == {"2.1", "2.10"}
+    kept = from_table(sales().assign(town=["2.1", "2.10"] * 40), keep={"town": ["2.10"]})
+    assert list(kept.rows) == list(range(2, 81, 2))

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from housesweep.config.data import Data
+from housesweep.config.data import Data, FileSettings
 from housesweep.errors import UserError
 from housesweep.tables.houses import Houses, check_houses, read_houses, type_houses
 from housesweep.tables.ingest import ingest
-from tables.samples import AMES, from_table, sales
+from tables.samples import AMES, from_file, from_table, sales
 
 SALES = sales().assign(zip=["02134", "98001"] * 40)
 SALES["sold"] = SALES["sold"].dt.strftime("%d/%m/%Y")
@@ -103,3 +103,51 @@ def test_ids_come_back_as_they_were_written(tmp_path):
     ids = ["NA", "null", "-", "-A1", "007"]
     rows = "".join(f"{name},Nord,900,1,98001\n" for name in [*ids, "'=A1"])
     assert list(read(HEADER + rows, tmp_path).table["parcel"]) == [*ids, "=A1"]
+
+
+def test_a_column_on_another_scale_is_refused_unless_vouched_for(tmp_path):
+    metres = SALES.assign(area=(SALES["area"] * 0.0929).round())
+    with pytest.raises(UserError, match=r"'area' is on another scale.*1[01]\.\d times smaller"):
+        read(metres.to_csv(index=False), tmp_path)
+    vouched = read_houses(
+        tmp_path / "houses.csv", SCHEMA, FileSettings(same_scale=["Area"]), NEEDED
+    )
+    assert list(vouched.table["area"]) == list(metres["area"])
+    schema = from_table(SALES, same_scale=["area"]).schema
+    assert len(type_houses(metres, schema, ["area"]).table) == 80
+
+
+def test_an_absent_date_or_id_is_noted():
+    renamed = SALES.rename(columns={"sold": "sold on", "parcel": "n"})
+    of_id, of_date = type_houses(renamed, SCHEMA, NEEDED).notes
+    assert "no column 'parcel'" in of_id
+    assert "If 'sold on' is meant" in of_date
+
+
+def test_a_lone_house_is_read_in_the_sales_code_page(tmp_path):
+    frame = sales().assign(town=["Юг", "Центральный"] * 40)
+    frame.to_csv(tmp_path / "sales.csv", index=False, encoding="cp1251")
+    schema = from_file(tmp_path / "sales.csv").schema
+    for encoding in ("cp1251", "utf-8"):
+        frame[:1].to_csv(tmp_path / "h.csv", index=False, encoding=encoding)
+        assert read_houses(tmp_path / "h.csv", schema, None, ["town"]).table["town"][0] == "Юг"
+
+
+@pytest.mark.parametrize(
+    ("written", "listed", "meant"),
+    [((273.25, 273.5), -86.75, (-86.75, -86.5)), ((-179.5, 179.5), -179.5, (180.5, 179.5))],
+)
+def test_longitudes_wrap_and_x_and_y_in_degrees_are_degrees(written, listed, meant):
+    ingested = from_table(sales().assign(X=written * 40, Y=[-17.5, -17.25] * 40), x="X", y="Y")
+    assert (ingested.schema.longitude, *ingested.sales["X"][:2]) == ("X", *meant)
+    for longitude in (listed, listed + 360):
+        house = pd.DataFrame({"longitude": [longitude], "latitude": [-17.5]})
+        assert type_houses(house, ingested.schema, ["X", "Y"]).table["X"][0] == meant[0]
+
+
+def test_two_digit_years_of_building_are_not_in_the_future():
+    years = np.arange(1941, 2021)
+    ingested = from_table(sales().assign(opened=[f"13/03/{year % 100:02d}" for year in years]))
+    assert list(ingested.sales["opened"].dt.year) == list(years)
+    house = type_houses(pd.DataFrame({"opened": ["01/03/55"]}), ingested.schema, ["opened"])
+    assert house.table["opened"][0] == pd.Timestamp("1955-03-01")

@@ -23,6 +23,13 @@ def add_file_flags(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--decimal", metavar="MARK", help="point (or .) if 1.710 is under two, else comma (or ,)"
     )
+    group.add_argument(
+        "--same-scale",
+        metavar="COL",
+        action="append",
+        default=[],
+        help="a column in which the houses really are far larger or smaller than the sales",
+    )
     order = group.add_mutually_exclusive_group()
     order.add_argument(
         "--day-first",
@@ -44,7 +51,9 @@ def file_settings(args: argparse.Namespace) -> FileSettings:
     from housesweep.config.data import FileSettings
 
     with flag_errors():
-        return FileSettings(**{name: getattr(args, name) for name in FileSettings.model_fields})
+        return FileSettings(
+            **{name: getattr(args, name) for name in FileSettings.model_fields if name in args}
+        )
 
 
 @contextmanager

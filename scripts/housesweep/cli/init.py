@@ -1,6 +1,6 @@
 """Start a project in this folder from files of sales.
 
-Reads a CSV, TSV, Excel, parquet or gzip file as it is, prints what it read and
+Reads a CSV, Excel, parquet, JSON or zip file as it is, prints what it read and
 guessed, and writes config.yaml and a Snakefile. The id, date, deed, address and
 coordinates are proposed where they are plain. Column names match in any letter case.
 
@@ -12,13 +12,16 @@ coordinates are proposed where they are plain. Column names match in any letter 
 from __future__ import annotations
 
 import argparse
+import itertools
+import os
+import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from housesweep.cli.file_flags import add_file_flags, file_settings, flag_errors
 from housesweep.cli.scaffold import SNAKEFILE, scaffold
 from housesweep.errors import UserError
-from housesweep.files import write_text
+from housesweep.files import check_writable, write_text
 
 if TYPE_CHECKING:
     from housesweep.config.data import Data
@@ -55,7 +58,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--parcels", metavar="FILE", help="a parcel roll, to join on the id")
     parser.add_argument("--houses", metavar="FILE", help="houses to price, with the same columns")
     parser.add_argument("--review", metavar="FILE", help="your decisions to keep or drop sales")
-    parser.add_argument("--force", action="store_true", help="overwrite an earlier init's files")
+    parser.add_argument(
+        "--force", action="store_true", help="replace an earlier init's files, keeping copies"
+    )
     roles = parser.add_argument_group("column roles", "Most are guessed if you leave them out.")
     for key, meaning in ROLE_FLAGS.items():
         roles.add_argument(f"--{key.replace('_', '-')}", metavar="COL", help=meaning)
@@ -84,9 +89,10 @@ def run(args: argparse.Namespace) -> None:
     if existing and not args.force:
         raise UserError(
             f"This folder already has {' and '.join(existing)}, so nothing was written. Start in "
-            "an empty folder, or add --force to overwrite."
+            "an empty folder, or add --force to replace them and keep copies."
         )
     data = _data(args)
+    check_writable(Path())
 
     from housesweep.cli.init_config import config_text
     from housesweep.cli.init_reading import read_project
@@ -99,10 +105,23 @@ def run(args: argparse.Namespace) -> None:
 
     config = config_text(project.data, project.ingested, args.houses, project.houses)
     files = scaffold(args.force) | {CONFIG: config}
+    copies = [_kept_copy(path) for path, text in files.items() if _would_lose(path, text)]
     for path, text in files.items():
         write_text(text, path)
     print(summary(project))
+    if copies:
+        print(f"\nKept what was replaced as {', '.join(map(str, copies))}.")
     print(f"\nWrote {', '.join(map(str, reversed(files)))}.\nNext: housesweep run")
+
+
+def _would_lose(path: Path, text: str) -> bool:
+    return path.is_file() and path.read_bytes() != text.encode()
+
+
+def _kept_copy(path: Path) -> Path:
+    names = (path.with_name(f"{path.name}.bak{number or ''}") for number in itertools.count())
+    copy = next(name for name in names if not os.path.lexists(name))
+    return Path(shutil.copy2(path, copy))
 
 
 def _data(args: argparse.Namespace) -> Data:

@@ -9,7 +9,7 @@ from housesweep.config.data import Data
 from housesweep.config.schema import Validation
 from housesweep.errors import UserError
 from housesweep.learning.splitting import make_folds
-from housesweep.tables.ingest import Ingested
+from housesweep.tables.ingest import LEAK, NEAR_COPY, Ingested
 
 FEWER_FOLDS_ABOVE = 10_000
 FOREST_UP_TO = 5_000
@@ -54,7 +54,7 @@ def config_text(
     )
     sections = [
         "# Edit this file, then `housesweep run` again: only what changed is refitted.\n"
-        + _data(data),
+        + _data(data, ingested),
         _validation(data, ingested, houses) + "seed: 0\n",
         RECIPES + (FOREST_RECIPE if small else ""),
         studies + (FOREST_STUDY if small else ""),
@@ -74,7 +74,7 @@ def _quoted(value: object) -> str:
     return yaml.safe_dump(value, default_style='"', allow_unicode=True, width=math.inf).strip()
 
 
-def _data(data: Data) -> str:
+def _data(data: Data, ingested: Ingested) -> str:
     given = data.model_dump(exclude_defaults=True)
     if data.keep:
         given["keep"] = {
@@ -102,6 +102,11 @@ def _data(data: Data) -> str:
         "keep": "{Type: [Residential]}  # use only these rows",
         "review": "review.csv  # a copy of results/to_review.csv, with your decisions",
     }
+    columns = ingested.schema.columns
+    if leaks := [column.name for column in columns if column.reason.startswith(LEAK)]:
+        offers["allow_leaks"] = f"{_quoted(leaks)}  # left out, since they follow from the price"
+    if copies := [column.name for column in columns if column.reason.startswith(NEAR_COPY)]:
+        offers["prior"] = f"{_quoted(copies[0])}  # compare with it, and let no model read it"
     lines += [f"  # {key}: {example}" for key, example in offers.items() if key not in given]
     return "\n".join(lines) + "\n"
 

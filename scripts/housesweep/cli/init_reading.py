@@ -9,10 +9,11 @@ from housesweep.config.data import Data
 from housesweep.errors import UserError
 from housesweep.tables import names
 from housesweep.tables.formats.read import read_head
-from housesweep.tables.houses import MissingColumnsError, read_houses
+from housesweep.tables.houses import Houses, MissingColumnsError, read_houses
 from housesweep.tables.inference.address import propose_address
 from housesweep.tables.inference.columns import ROLES
 from housesweep.tables.inference.deeds import BOOK, DEED
+from housesweep.tables.inference.guesses import guessed_settings
 from housesweep.tables.inference.proposals import marked_sales, with_roles
 from housesweep.tables.ingest import Ingested, ingest_table
 from housesweep.tables.parcels.join import Joined
@@ -23,6 +24,8 @@ from housesweep.tables.validity.screening import Reason
 from housesweep.tables.validity.to_review import Concern
 
 DOUBTFUL = (Reason.TOKEN_PRICE, Reason.PLACEHOLDER_PRICE, Concern.HIGH, Concern.LOW)
+# Of the houses: the share that may have a value, and how many would, were they like the sales.
+NEARLY_NONE, LEAST_EXPECTED = 0.1, 5
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,10 @@ def read_project(given: Data, houses_path: str | None) -> Project:
     if amended != data:
         data, ingested = amended, ingest_table(table, amended)
     houses = None if houses_path is None else _read_houses(houses_path, data, ingested)
-    return Project(data, guessed, table, ingested, houses, notes)
+    if houses and (amended := _without_unknown(data, ingested, houses, notes)) != data:
+        data, ingested = amended, ingest_table(table, amended)
+    data = data.model_copy(update=guessed_settings(table, data, ingested.schema))
+    return Project(data, guessed, table, ingested, houses.table if houses else None, notes)
 
 
 def _without_marked_sales(table: Records, data: Data, ingested: Ingested, notes: list[str]) -> Data:
@@ -99,11 +105,30 @@ def _is_paperwork(name: str) -> bool:
     return names.hints(DEED, name) or names.hints(BOOK, name)
 
 
-def _read_houses(path: str, data: Data, ingested: Ingested) -> pd.DataFrame:
+def _without_unknown(data: Data, ingested: Ingested, houses: Houses, notes: list[str]) -> Data:
+    """A column that the sales have and the houses lack is often known only after the sale."""
+    filled = (houses.table.notna() | houses.unreadable).mean()
+    chosen = {*data.address, *data.numeric, *data.categorical, *data.allow_leaks}
+    unknown = []
+    for column in ingested.schema.predictors:
+        if column.role == "feature" and column.name in filled and column.name not in chosen:
+            in_sales, in_houses = ingested.sales[column.name].notna().mean(), filled[column.name]
+            expected = in_sales * len(houses.table)
+            if in_houses <= min(NEARLY_NONE, in_sales / 5) and expected >= LEAST_EXPECTED:
+                unknown.append(column.name)
+                notes.append(
+                    f"'{column.name}' is blank for {1 - in_houses:.0%} of the houses and for "
+                    f"{1 - in_sales:.0%} of the sales, so `ignore` in config.yaml lists it. Take "
+                    "it out if you can fill it in."
+                )
+    return data.model_copy(update={"ignore": [*data.ignore, *unknown]})
+
+
+def _read_houses(path: str, data: Data, ingested: Ingested) -> Houses:
     schema = ingested.schema
     needed = [column.name for column in schema.predictors]
     try:
-        return read_houses(path, schema, data.for_other_file(), needed, data.parcels).table
+        return read_houses(path, schema, data.for_other_file(), needed, data.parcels)
     except MissingColumnsError as error:
         raise UserError(
             f"{error} Or leave a column that is unknown before a sale out of the model, with "

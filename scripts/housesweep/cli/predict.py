@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL", help="a saved model.zip")
-    parser.add_argument("houses", type=Path, metavar="HOUSES", help="CSV, Excel or parquet")
+    parser.add_argument("houses", type=Path, metavar="HOUSES", help="CSV, Excel, JSON or parquet")
     parser.add_argument(
         "-o",
         "--output",

@@ -18,7 +18,7 @@ ROLES = ("id", "date", "deed", "year_built")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("table", type=Path, metavar="TABLE", help="CSV, Excel or parquet")
+    parser.add_argument("table", type=Path, metavar="TABLE", help="CSV, Excel, JSON or parquet")
     parser.add_argument("--estimate", required=True, metavar="COL", help="the estimated values")
     parser.add_argument("--price", required=True, metavar="COL", help="the sale prices")
     parser.add_argument("--by", metavar="COL", help="also study each value of this column")

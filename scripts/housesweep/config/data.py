@@ -49,8 +49,11 @@ class FileSettings(Section):
     separator: str | None = None
     decimal: Literal[".", ","] | None = None
     day_first: bool | None = None
+    # For a file that is not Unicode, in place of a guess. The houses and the roll get the sales'.
+    fallback_encoding: str | None = None
+    same_scale: Texts = []
 
-    @field_validator("encoding")
+    @field_validator("encoding", "fallback_encoding")
     @classmethod
     def _known_encoding(cls, name: str | None) -> str | None:
         try:
@@ -81,7 +84,7 @@ class FileSettings(Section):
 
         The schema remembers the decimal mark and the date order, for where that file shows neither.
         """
-        return FileSettings(encoding=self.encoding)
+        return FileSettings(fallback_encoding=self.encoding or self.fallback_encoding)
 
 
 class KeepRule(Section):

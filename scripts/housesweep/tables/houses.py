@@ -1,6 +1,7 @@
 """Houses to price, typed as the sales were. No row is dropped or moved."""
 
-from collections.abc import Callable, Iterable
+import difflib
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,13 +14,15 @@ from housesweep.errors import UserError, nearest_choice
 from housesweep.tables.formats.cells import RawTable, from_frame
 from housesweep.tables.formats.read import read_head, read_table, require_columns
 from housesweep.tables.grouping import group
+from housesweep.tables.inference.roles import propose_place
 from housesweep.tables.names import match_column
 from housesweep.tables.parcels.buildings import main_buildings
 from housesweep.tables.parcels.ids import identified
 from housesweep.tables.parcels.join import Joined, join
 from housesweep.tables.records import Records, conventions_by_column
 from housesweep.tables.schema import Buildings, Schema
-from housesweep.tables.values.convert import blank_impossible_places, convert
+from housesweep.tables.values.convert import convert, settle_places
+from housesweep.tables.values.scale import check_scales
 
 LISTED_COLUMNS = 10
 
@@ -45,6 +48,7 @@ def read_houses(
     parcels: str | Path | None = None,
 ) -> Houses:
     """Columns that the file lacks are taken from the roll `parcels`, by the id."""
+    settings = _with_sales_encoding(settings, schema)
     table = read_table(path, settings, _wanted(schema, needed))
     return _typed(
         _with_roll(table, schema, settings, needed, parcels, read_table), schema, settings, needed
@@ -65,8 +69,15 @@ def check_houses(
     parcels: str | Path | None = None,
 ) -> None:
     """Raise what `read_houses` would for a missing column, without reading every row."""
+    settings = _with_sales_encoding(settings, schema)
     table = read_head(path, settings, _wanted(schema, needed))
     _locate(_with_roll(table, schema, settings, needed, parcels, read_head), schema, needed)
+
+
+def _with_sales_encoding(settings: FileSettings | None, schema: Schema) -> FileSettings:
+    settings = settings or FileSettings()
+    fallback = settings.fallback_encoding or schema.encoding
+    return settings.model_copy(update={"fallback_encoding": fallback})
 
 
 def _wanted(schema: Schema, needed: list[str]) -> list[str]:
@@ -124,6 +135,11 @@ def _locate(table: RawTable, schema: Schema, needed: list[str]) -> dict[str, str
                 located[column.name] = name
     if schema.id and schema.parcels_id and (key := match_column(schema.parcels_id, spare)):
         located.setdefault(schema.id, key)
+    if schema.coordinates and located.keys().isdisjoint(schema.coordinates):
+        # A map file names its coordinates itself.
+        for key, name in propose_place(table, spare).items():
+            if (ours := getattr(schema, key)) in wanted - {None}:
+                located[ours] = name
     missing = [name for name in _required(schema, needed) if name not in located]
     if missing:
         listed = ", ".join(f"'{name}'" for name in missing[:LISTED_COLUMNS])
@@ -148,7 +164,7 @@ def _typed(
         for column in schema.columns
         if (name := located.get(column.name))
     }
-    blank_impossible_places(columns, schema)
+    settle_places(columns, schema, replay=True)
     for name, converted in columns.items():
         # In a row with too many or too few cells, any value may be under the wrong name.
         if name != schema.id and table.broken.any():
@@ -160,9 +176,21 @@ def _typed(
         pd.DataFrame({name: c.unreadable for name, c in columns.items()}, index=index),
         table.notes,
     )
+    check_scales(houses.table, schema, settings.same_scale if settings else [], table.source)
+    houses.notes.extend(_absence_notes(table, schema, located))
     if schema.buildings:
         _merge_buildings(houses, table, located.get(schema.id or ""), schema, schema.buildings)
     return houses
+
+
+def _absence_notes(table: RawTable, schema: Schema, located: dict[str, str]) -> Iterator[str]:
+    unused = [name for name in table.columns if name not in located.values()]
+    losses = {schema.id: "are known by their rows", schema.date: "have no dates of their own"}
+    for name, loss in losses.items():
+        if name and name not in located:
+            similar = difflib.get_close_matches(name, unused, n=1)
+            hint = f" If '{similar[0]}' is meant, rename it." if similar else ""
+            yield f"{table.source} has no column '{name}', so its houses {loss}.{hint}"
 
 
 def _merge_buildings(

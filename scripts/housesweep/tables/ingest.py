@@ -13,6 +13,7 @@ from housesweep.tables.formats.limits import MIN_SALES
 from housesweep.tables.inference.columns import resolve_names, schema_of, type_columns
 from housesweep.tables.inference.copies import near_copies
 from housesweep.tables.inference.leaks import find_leaks
+from housesweep.tables.inference.roles import as_degrees
 from housesweep.tables.parcels.buildings import other_area_name
 from housesweep.tables.parcels.join import Joined
 from housesweep.tables.records import Records
@@ -24,6 +25,9 @@ from housesweep.tables.validity.sales import Sales
 from housesweep.tables.validity.screening import Example, Screen
 from housesweep.tables.validity.to_review import review_list
 from housesweep.tables.values.convert import Converted
+from housesweep.tables.values.scale import usual_sizes
+
+LEAK, NEAR_COPY = "a leak", "a near-copy of the price"
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,8 @@ def ingest(data: Data) -> Ingested:
 
 def ingest_table(table: RawTable, data: Data) -> Ingested:
     data = resolve_names(table, data)
+    if data.x and data.y and (degrees := as_degrees(table, data.x, data.y)):
+        data = data.model_copy(update={"x": None, "y": None, **degrees})
     table = with_one_spelling(Records.of(table), data)
     columns = type_columns(table, data)
     notes = list(table.notes)
@@ -69,6 +75,12 @@ def ingest_table(table: RawTable, data: Data) -> Ingested:
     notes += _unreadable_notes(table, columns, screen)
     buildings = _add_other_buildings(table, columns, validated, screen.in_use)
     used = np.flatnonzero(screen.in_use)
+    unscaled = (*data.same_scale, *data.address)
+    for name, converted in columns.items():
+        column = converted.column
+        if (column.role, column.type) == ("feature", "number") and name not in unscaled:
+            column.usual = usual_sizes(converted.values.to_numpy()[used])
+    encoding = data.encoding or table.guessed.get("encoding")
     return Ingested(
         sales=_frame(columns, screen.in_use),
         rows=table.origins.row[used],
@@ -76,7 +88,9 @@ def ingest_table(table: RawTable, data: Data) -> Ingested:
         set_aside=screen.listing(),
         examples=screen.examples,
         to_review=review_list(rows, screen.in_use, screen.kept, validated.rough),
-        schema=schema_of(columns, data).model_copy(update={"buildings": buildings}),
+        schema=schema_of(columns, data).model_copy(
+            update={"buildings": buildings, "encoding": encoding}
+        ),
         notes=notes,
     )
 
@@ -156,18 +170,19 @@ def _leave_out_leaks(
                 "look better than the prices are."
             )
         else:
-            _leave_out(columns[name], f"a leak: it {how}")
+            _leave_out(columns[name], f"{LEAK}: it {how}")
             notes.append(
                 f"'{name}' is left out as a leak: it {how}. If it is known before a house sells, "
                 "list it under `allow_leaks`."
             )
     for name, correlation in near_copies(sales, schema_of(columns, data)).items():
         if name not in data.allow_leaks:
-            columns[name].column.reason = "a near-copy of the price"
+            columns[name].column.reason = NEAR_COPY
             notes.append(
                 f"'{name}' follows the price closely (correlation {correlation:.2f}), as an asking "
-                "or assessed price does. It is kept; list it under `ignore` unless it is known "
-                "before a house sells."
+                "price, an assessed value or a tax does. It is kept, so every estimate will lean "
+                "on it. To compare with it instead, give it as `prior` (--prior); if it is unknown "
+                "before a house sells, list it under `ignore`."
             )
 
 

@@ -89,5 +89,5 @@ def guessed_alike(tables: Sequence[RawTable]) -> dict[str, str]:
 def conventions_by_column(table: Records, settings: FileSettings | None) -> dict[str, Conventions]:
     """The sales and the roll may come from programs that write numbers and dates differently."""
     files = {name: table.file_of(name) for name in table.columns}
-    shared = {file.source: Conventions(file, settings) for file in files.values()}
+    shared = {file.source: Conventions(file, settings, table.notes) for file in files.values()}
     return {name: shared[file.source] for name, file in files.items()}

@@ -18,6 +18,8 @@ class Column(BaseModel):
     day_first: bool | None = None
     unit: str | None = None
     span: tuple[float, float] | None = None  # The least and greatest size, zeros aside.
+    usual: list[float] = []  # Rounded quantiles of the sizes, to tell another unit by.
+    last_year: int | None = None  # The latest that two digits can mean, if not 2068.
     levels: list[str] = []
 
 
@@ -50,6 +52,8 @@ class Schema(BaseModel):
     currency: str | None = None
     # The formula of each column that is made from others.
     derive: dict[str, str] = {}
+    # The sales' code page, since a few houses are too little to tell one by.
+    encoding: str | None = None
 
     @property
     def coordinates(self) -> tuple[str, str] | None:

@@ -1,5 +1,6 @@
 """Rows from text: CSV, TSV and the like, or JSON."""
 
+import codecs
 import csv
 import io
 import re
@@ -56,7 +57,14 @@ def read_text(
             f"{source} is not {encoding} text. Correct the `encoding` setting (--encoding), or "
             "leave it out."
         ) from None
-    if not (settings.encoding or encoding.lower() in UNICODE or content.isascii()):
+    if _is_unicode(encoding) or content.isascii():
+        return table
+    if settings.encoding and content.decode(errors="ignore").encode() == content:
+        table.notes.append(
+            f"The file is valid UTF-8, but was read as {encoding}, as `encoding` says. If its "
+            "letters look wrong, leave that setting out."
+        )
+    elif not settings.encoding:
         table.guessed["encoding"] = encoding.lower()
         table.notes.append(
             f"The file is not UTF-8, and was read as {encoding}. If its letters look wrong, set "
@@ -78,9 +86,16 @@ def _encoding(source: str, content: bytes, settings: FileSettings) -> str:
         prefer_superset=True,
         no_match_encoding=None,
     )
-    if found["encoding"] is None:
+    guess, fallback = found["encoding"], settings.fallback_encoding
+    if fallback and not _is_unicode(fallback) and not (guess and _is_unicode(guess)):
+        return fallback
+    if guess is None:
         raise _not_text(source)
-    return found["encoding"]
+    return guess
+
+
+def _is_unicode(encoding: str) -> bool:
+    return codecs.lookup(encoding).name.startswith("utf")
 
 
 def _not_text(source: str) -> UserError:

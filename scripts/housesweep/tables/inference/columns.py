@@ -11,7 +11,7 @@ from housesweep.tables.inference.types import guess_type
 from housesweep.tables.records import Records, conventions_by_column
 from housesweep.tables.schema import Column, ColumnType, Role, Schema
 from housesweep.tables.validity.dates import no_such_day
-from housesweep.tables.values.convert import Converted, blank_impossible_places, convert
+from housesweep.tables.values.convert import Converted, convert, settle_places
 
 ROLES: dict[str, tuple[ColumnType, Role]] = {
     "target": ("number", "target"),
@@ -63,6 +63,7 @@ def resolve_names(table: RawTable, data: Data) -> Data:
                 uses[name].append(key)
     if data.year_built is not None:
         resolved["year_built"] = require_columns(table, [data.year_built])[0]
+    resolved["same_scale"] = require_columns(table, data.same_scale)
     for key in ("keep", "labels"):
         given = getattr(data, key)
         resolved[key] = dict(zip(require_columns(table, list(given)), given.values(), strict=True))
@@ -88,7 +89,7 @@ def type_columns(table: Records, data: Data) -> dict[str, Converted]:
             # A column that nothing reads need not be settled.
             as_text = column.model_copy(update={"type": "text"})
             columns[name] = convert(as_text, name, conventions, replay=False)
-    blank_impossible_places(columns, schema_of(columns, data))
+    settle_places(columns, schema_of(columns, data), replay=False)
     for key in ROLES:
         if key not in ("id", "deed") and (name := getattr(data, key)) is not None:
             _check_readable(table, key, columns[name])
@@ -144,6 +145,8 @@ def _check_readable(table: Records, key: str, converted: Converted) -> None:
             advice = (
                 "Check that the two are not swapped. Give projected coordinates as `x` and `y`."
             )
+        elif key == "date":
+            advice += " Dates may be written as 2024-01-31, 31/01/2024 or Jan 2024."
         raise UserError(
             f"{table.cell(name, row)} is not a "
             f"{expected}, and neither are {unreadable - 1:,} more of its {filled:,} cells. {advice}"

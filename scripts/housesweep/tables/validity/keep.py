@@ -9,7 +9,7 @@ from housesweep.config.data import KeepRule
 from housesweep.errors import UserError, nearest_choice
 from housesweep.tables.formats.cells import Cells
 from housesweep.tables.names import fold
-from housesweep.tables.values.categories import category_key
+from housesweep.tables.values.categories import category_key, exact_key
 from housesweep.tables.values.convert import Converted
 from housesweep.tables.values.dates import Dates
 
@@ -21,7 +21,8 @@ def passes(rule: KeepRule, cells: Cells, converted: Converted, notes: list[str])
     if rule.values or rule.exclude or rule.contains:
         texts = cells.texts.to_pylist()
         keys = np.array([category_key(text) for text in texts], dtype=object)
-        present = set(keys)
+        exact_keys = list(map(exact_key, texts))
+        present, exact = set(keys), set(exact_keys)
         for value in (*rule.values, *rule.exclude):
             if category_key(value) not in present:
                 absent = f"`keep`: no row has '{value}' in '{name}'."
@@ -30,8 +31,13 @@ def passes(rule: KeepRule, cells: Cells, converted: Converted, notes: list[str])
                 notes.append(absent)
 
         def one_of(values: list[str]) -> Mask:
-            wanted = set(map(category_key, values))
-            return cells.spread(np.array([key in wanted for key in keys], dtype=bool), False)
+            # 2.5 also means 2.50, unless the column has both, as districts may.
+            meant = {exact_key(value) for value in values}
+            loosely = {category_key(value) for value in values if exact_key(value) not in exact}
+            found = [
+                one in meant or key in loosely for one, key in zip(exact_keys, keys, strict=True)
+            ]
+            return cells.spread(np.array(found, dtype=bool), False)
 
         kept &= ~one_of(rule.exclude)
         if rule.values:

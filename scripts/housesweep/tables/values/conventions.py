@@ -26,8 +26,11 @@ def _unanimous(verdicts: Iterable[Verdict | None]) -> Verdict | None:
 class Conventions:
     """A file's decimal mark and date order. Its other columns are consulted only when needed."""
 
-    def __init__(self, table: RawTable, settings: FileSettings | None) -> None:
+    def __init__(
+        self, table: RawTable, settings: FileSettings | None, notes: list[str] | None = None
+    ) -> None:
         self.table = table
+        self.notes = table.notes if notes is None else notes
         self.settings = settings or FileSettings()
 
     @cached_property
@@ -46,8 +49,8 @@ class Conventions:
 
     def _note_exception(self, name: str, setting: str) -> None:
         note = f"Much of '{name}' cannot be read as `{setting}` says, so it was read the other way."
-        if note not in self.table.notes:
-            self.table.notes.append(note)
+        if note not in self.notes:
+            self.notes.append(note)
 
     def mark(self, numbers: Numbers) -> str | None:
         """The column's decimal mark, if anything shows it."""

@@ -51,8 +51,9 @@ def convert(column: Column, name: str, conventions: Conventions, replay: bool) -
     elif column.type == "date":
         dates = Dates.parse(name, cells, loose=True)
         day_first = conventions.day_first(dates, otherwise=column.day_first)
-        values = pd.Series(cells.spread(dates.readings[bool(day_first)], "NaT"))
-        learned = {"day_first": day_first}
+        last_year = column.last_year if replay else dates.last_year
+        values = pd.Series(cells.spread(dates.days(bool(day_first), last_year), "NaT"))
+        learned = {"day_first": day_first, "last_year": last_year}
     elif column.type == "category" and column.role != "id":
         spelled = spellings(cells, column.levels)
         values = cells.series(pa.array(spelled, pa.large_string()))
@@ -78,7 +79,7 @@ def _replayed(numbers: Numbers, column: Column, conventions: Conventions) -> Flo
     return other if other_fits > fits else usual
 
 
-def blank_impossible_places(columns: dict[str, Converted], schema: Schema) -> None:
+def settle_places(columns: dict[str, Converted], schema: Schema, replay: bool) -> None:
     """Blank the coordinates that are off the globe, or at 0, 0 as failed geocoding leaves them."""
     pair = [columns[name] for name in schema.coordinates or () if name in columns]
     if len(pair) < 2:
@@ -89,3 +90,21 @@ def blank_impossible_places(columns: dict[str, Converted], schema: Schema) -> No
         impossible = nowhere | outside if schema.latitude else nowhere
         converted.values = converted.values.mask(impossible)
         converted.unreadable = converted.unreadable | impossible
+    if schema.longitude:
+        _wrap_longitudes(pair[0], replay)
+
+
+def _wrap_longitudes(longitude: Converted, replay: bool) -> None:
+    """From -180 to 180, or from 0 to 360 where the sales lie on both sides of 180, as in Fiji."""
+    values, column = longitude.values, longitude.column
+    centred = values.where(values <= 180, values - 360)
+    if replay:
+        eastern = column.span is not None and column.span[1] > 180
+    else:
+        eastern = centred.min() < 0 < centred.max() and centred.abs().median() > 150
+    longitude.values = values.where(values >= 0, values + 360) if eastern else centred
+    if not replay and longitude.values.notna().any():
+        sizes = longitude.values.abs()
+        longitude.column = column.model_copy(
+            update={"span": (float(sizes.min()), float(sizes.max()))}
+        )

@@ -48,7 +48,7 @@ FILLER = re.compile(
 )
 YEARS = range(1600, 2200)
 # Two-digit years follow POSIX, so that nothing depends on today's date.
-LAST_SHORT_YEAR = 68
+LAST_SHORT_YEAR, LONGEST_PAUSE = 68, 5
 SERIAL_ZERO, UNIX_ZERO = datetime.date(1899, 12, 30), datetime.date(1970, 1, 1)
 SERIALS = (10_000, 80_000)
 
@@ -144,6 +144,27 @@ class Dates:
         pairs = [_read(text, loose or timed) for text in days.dictionary.to_pylist()]
         both = np.array(pairs, dtype="datetime64[us]").reshape(-1, 2)[days.indices.to_numpy()]
         return cls(name, cells, {True: both[:, 0], False: both[:, 1]})
+
+    @property
+    def last_year(self) -> int | None:
+        """Where two-digit years end, if they run through 68 and 69, as years of building do."""
+        days = np.fmin(*self.readings.values())
+        years = np.unique(days[self._has_short_year].astype("datetime64[Y]").astype(int) + 1970)
+        if len(years) < 3 or years[0] + 100 - years[-1] > LONGEST_PAUSE:
+            return None
+        return int(years[np.argmax(np.diff(years))] + np.diff(years).max() // 2)
+
+    @property
+    def _has_short_year(self) -> Mask:
+        return self.readable & ~matches(self.cells.texts, r"\d{4}")
+
+    def days(self, day_first: bool, last_year: int | None) -> Days:
+        days = self.readings[day_first]
+        if last_year is None:
+            return days
+        late = self._has_short_year & (days >= np.datetime64(str(last_year + 1)))
+        months = days.astype("datetime64[M]")
+        return np.where(late, months - np.timedelta64(1200, "M") + (days - months), days)
 
     @property
     def readable(self) -> Mask:

@@ -1,8 +1,12 @@
 """Whether houses state a column in another unit than the sales did, as square feet for metres."""
 
 import numpy as np
+import pandas as pd
 
 from housesweep.arrays import Floats
+from housesweep.errors import UserError
+from housesweep.tables.names import match_column
+from housesweep.tables.schema import Schema
 from housesweep.tables.values.units import SQUARE_FOOT
 
 QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
@@ -18,7 +22,7 @@ def usual_sizes(values: Floats) -> list[float]:
     sizes = np.abs(values[np.abs(values) > 0])
     if len(np.unique(sizes)) < LEAST_SIZES:
         return []
-    return [float(f"{size:.2g}") for size in np.quantile(sizes, QUANTILES)]
+    return [float(f"{size:.3g}") for size in np.quantile(sizes, QUANTILES)]
 
 
 def scale_factor(values: Floats, usual: list[float], span: tuple[float, float]) -> float | None:
@@ -49,3 +53,18 @@ def scale_factor(values: Floats, usual: list[float], span: tuple[float, float]) 
         and max(spreads) < (1.25 + 5 * luck) * min(spreads)
     )
     return factor if is_shifted else None
+
+
+def check_scales(houses: pd.DataFrame, schema: Schema, trusted: list[str], source: str) -> None:
+    for column in schema.columns:
+        if column.usual and column.span and column.name in houses:
+            factor = scale_factor(houses[column.name].to_numpy(), column.usual, column.span)
+            if factor and match_column(column.name, trusted) is None:
+                times, way = (factor, "larger") if factor > 1 else (1 / factor, "smaller")
+                middle = column.usual[len(QUANTILES) // 2]
+                raise UserError(
+                    f"{source}: '{column.name}' is on another scale than in the sales. Its values "
+                    f"are about {times:,.1f} times {way}, with a median of "
+                    f"{factor * middle:,.6g} against {middle:,.6g}. Convert them to the sales' "
+                    "unit. If they are right, list the column under `same_scale` (--same-scale)."
+                )
