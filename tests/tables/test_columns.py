@@ -95,6 +95,8 @@ def test_ids_and_postcodes_come_back_byte_for_byte(tmp_path: Path) -> None:
         ("contact", ["a@example.org", "b@example.org"] * 30, "text"),
         ("z", ["(555) 010-0100", "+44 20 7946 0000"] * 30, "text"),
         ("Agent phone", ["5550100100", "5550100199"] * 30, "text"),
+        ("Tax Key", SIZES, "text"),
+        ("north", [f"+47.{size}123" for size in SIZES], "number"),
         ("Mobile home", ["0", "1"] * 30, "number"),
         ("n", [str(n) for n in range(1, 60)], "text"),
     ],

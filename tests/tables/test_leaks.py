@@ -178,3 +178,11 @@ def test_a_near_copy_is_pointed_out_at_any_scale(scale):
     frame = table().drop(columns="earlier")
     ingested = from_table(frame.assign(z=(frame["price"] * scale * noise(0.1)).round()))
     assert [c.name for c in ingested.schema.columns if "near-copy" in c.reason] == ["z"]
+
+
+@pytest.mark.parametrize("name", ["eur_m2", "m2 ár"])
+def test_a_unit_in_the_unit_prices_name_does_not_save_it(name):
+    frame = table().assign(rooms=lambda t: (t["a"] / 600).round())
+    assert leaks(from_table(frame.assign(**{name: (frame["price"] / frame["a"]).round()}))) == [
+        name
+    ]

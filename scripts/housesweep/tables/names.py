@@ -30,7 +30,7 @@ AREA_CODE = re.compile(
     r"|\b(code|cd|fips)$|^(code|c[oó]digo|codice|kod|код)\b|(코드|コード|代码|代碼)$"
 )
 DATE = re.compile(
-    r"date|datum|\b(fecha|data|dato|sold|time(stamp)?|month|period|dt|ym|дата|tarih\w*)\b"
+    r"date|datum|\b(fecha|data|dato|sold|time(stamp)?|month|period|dt|дата|tarih\w*)\b"
     r"|日|年月|년월|일자|일$"
 )
 MONEY = re.compile(

@@ -14,6 +14,7 @@ DERIVED_NAME = re.compile(
     r"\b((per|pro|par|por|za|за)\b|pp|psf|ratio|rate|adj|gain|profit|diff|unit price)"
     r"|[單单単][價价価]|단가|평당"
 )
+CURRENCY_IN_NAME = re.compile(r"(?i)[$€£¥₹₩₽]|(?<![a-z])(eur|usd|gbp|chf|pln|zł|kr)(?![a-z])")
 # Beyond this correlation with the price, a column is an amount and no size.
 AMOUNT = 0.95
 
@@ -21,7 +22,7 @@ AMOUNT = 0.95
 def sounds_derived(name: str) -> int:
     """From -2 for `living area` to 2 for `price per foot`."""
     sized = names.hints(names.SIZE, name)
-    money = "$" in name or "€" in name or names.hints(names.MONEY, name)
+    money = names.hints(names.MONEY, name) or CURRENCY_IN_NAME.search(name) is not None
     if "/" in name or names.hints(DERIVED_NAME, name) or (money and sized):
         return 2
     return 1 if money else -2 if sized else 0
@@ -46,7 +47,8 @@ class Blame:
         by_name = sounds_derived(name) - sounds_derived(other)
         if self._is_given(name) != self._is_given(other):
             return self._is_given(other)
-        if abs(by_name) >= 2:
+        # A size's name alone settles nothing, since `m2` is in the name of a unit price too.
+        if abs(by_name) >= 2 and max(sounds_derived(name), sounds_derived(other)) > 0:
             return by_name > 0
         mine, theirs = Logged.of(self.values[name]), Logged.of(self.values[other])
         closeness = [correlation(column.logs, self.log_prices) for column in (mine, theirs)]
@@ -57,9 +59,9 @@ class Blame:
         if max(closeness) < AMOUNT and self._multiply(mine, theirs):
             # Rounding is weak evidence here: a register may round the area after dividing by it.
             lead = self._size_likeness(other, theirs.logs) - self._size_likeness(name, mine.logs)
-            return lead + 0.1 * by_rounding + 0.3 * by_name > 0
-        order = (by_rounding, by_name, self.distinct[name], closeness[0])
-        return order >= (0, 0, self.distinct[other], closeness[1])
+            return lead + 0.1 * by_rounding + 0.15 * by_name > 0
+        order = (int(by_name / 2), by_rounding, by_name, self.distinct[name], closeness[0])
+        return order >= (0, 0, 0, self.distinct[other], closeness[1])
 
     def _multiply(self, one: Logged, other: Logged) -> bool:
         """Whether the price is about their product, as opposed to their ratio."""

@@ -21,7 +21,7 @@ PERSON = re.compile(
 PHONE_NAME = re.compile(
     r"phone|\b(tel|mobile?|cell|fax|handy)\b|tel[eé]fon|телефон|[電电][話话]|전화"
 )
-PHONE = r"^(\+\d[\d ().-]{8,}|\(\d{2,4}\) ?\d{3,5}[ -]\d{3,4})$"
+PHONE = r"^(\+\d[\d ()-]{8,}|\(\d{2,4}\) ?\d{3,5}[ -]\d{3,4})$"
 DIALLED = r"(\d[ ()./-]*){7}"
 E_MAIL = r"[^\s@]+@[^\s@]+\.\pL{2,}"
 # With no more values than this, a column of buyers holds kinds of them: company, person, trust.
@@ -34,7 +34,7 @@ def is_personal(name: str, sample: Cells) -> bool:
 
     if share(E_MAIL) > 0.1 or share(PHONE) > 0.5:
         return True
-    if names.hints(PHONE_NAME, name):
+    if names.hints(PHONE_NAME, name) and not names.hints(names.MONEY, name):
         return share(DIALLED) > 0.5
     full_names = share(r"^\p{Lu}[\pL.'-]*,? \p{Lu}") > 0.9
     return (

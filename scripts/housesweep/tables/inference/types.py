@@ -17,6 +17,7 @@ from housesweep.tables.values.units import MEASURES, unit_in_name
 
 WHOLE = r"^\d+([.,]00?)?$"
 WHOLE_OR_GROUPED = r"^\d+([.,\pZ]\d{3})*([.,]00?)?$"
+NAMES_A_CODE = re.compile(r"\b(id|key|code|cd|pin|no|nr|number|parcel)$")
 STRAY_SHARE = 0.1
 # With more distinct values than this, numbers measure something. With fewer, they may be classes.
 FEW_VALUES = 20
@@ -72,7 +73,8 @@ def _named_code(name: str, cells: Cells) -> Guess | None:
     coded = whole or _is_whole(cells, r"^\d[\d\pL.-]*$")
     if names.hints(names.POSTCODE, name):
         return _category(cells, "a postcode", always_up_to=100) if coded else None
-    if names.hints(names.MONEY, name) or "date" in names.words(name) or unit_in_name(name):
+    is_amount = names.hints(names.MONEY, name) and not names.hints(NAMES_A_CODE, name)
+    if is_amount or "date" in names.words(name) or unit_in_name(name):
         return None
     if names.hints(names.IDENTIFIER, name):
         if _distinct_share(cells) > 0.3 and len(cells.texts) >= MIN_SALES:
