@@ -33,6 +33,8 @@ def fit(typed, model, params=None, trees=(), threads=1, **recipe):
         ("xgboost", {"tree_method": "exact"}),
         ("xgboost", {"tree_method": "approx", "num_parallel_tree": 2}),
         ("lightgbm", {"subsample": 0.7, "subsample_freq": 1, "colsample_bytree": 0.5}),
+        ("lightgbm", {"objective": "gamma"}),
+        ("lightgbm", {"min_split_gain": 1e11}),
         ("lightgbm", {"data_sample_strategy": "goss", "enable_bundle": False}),
     ],
 )
@@ -41,13 +43,12 @@ def test_the_first_trees_of_a_long_fit_equal_a_short_fit(typed, model, params):
     for count in (4, 15, 30):
         fresh = fit(typed, model, params | {"n_estimators": count})
         column = f"price_{count}_trees"
-        np.testing.assert_array_equal(shared.prices[column], fresh.prices["price"])
-        assert (
-            shared.measures[column][0]["train_rmsle"] == fresh.measures["price"][0]["train_rmsle"]
-        )
+        np.testing.assert_allclose(shared.prices[column], fresh.prices["price"], rtol=1e-14)
+        (long,), (short,) = shared.measures[column], fresh.measures["price"]
+        assert long["train_rmsle"] == pytest.approx(short["train_rmsle"], rel=1e-12)
     # Each count is charged only for its own trees.
     seconds = [fold["fit_seconds"] for (fold,) in shared.measures.values()]
-    assert seconds == sorted(set(seconds))
+    assert seconds == sorted(seconds) and (seconds[0] < seconds[-1] or "min_split_gain" in params)
 
 
 @pytest.mark.parametrize("model", [*MODELS, "sklearn.neighbors.KNeighborsRegressor"])

@@ -87,4 +87,4 @@ def test_a_search_that_is_continued_on_other_cores_equals_one_that_was_not(tmp_p
     best = {"models": [{"lightgbm": json.loads(board["params"][0])}]}
     parts.write_config(studies={"again": best})
     parts.score()
-    assert parts.leaderboard()["mae"][0] == board["mae"][0]
+    assert parts.leaderboard()["mae"][0] == pytest.approx(board["mae"][0], rel=1e-12)

@@ -1,11 +1,14 @@
 """LightGBM."""
 
+import itertools
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from lightgbm.basic import _ConfigAliases
 
 from housesweep.arrays import Floats
+from housesweep.learning.fitting import clock
 from housesweep.learning.learners.plain import Learner, TreeTimer
 
 
@@ -43,6 +46,18 @@ class LightGBM(Learner):
             features, target = features[~stop], target[~stop]
         self.estimator.fit(features, target, **options)
         return timer.seconds_at(self.trees)
+
+    def predict(self, features: Floats) -> Iterator[tuple[Floats, float]]:
+        """Each count adds its own trees to the last one's sum, unless a link function follows."""
+        if len(self.trees) <= 1 or self.params.keys() & {"objective", "reg_sqrt"}:
+            yield from super().predict(features)
+            return
+        booster, total, seconds = self.estimator.booster_, 0.0, 0.0
+        for first, end in itertools.pairwise([0, *self.trees]):
+            start = clock()
+            total = total + booster.predict(features, first, end - first, num_threads=1)
+            seconds += clock() - start
+            yield np.asarray(total), seconds
 
     def predict_with(self, features: Floats, trees: int) -> Floats:
         booster = self.estimator.booster_
