@@ -2,6 +2,7 @@ include: "rules/common.smk"
 include: "rules/data.smk"
 include: "rules/fit.smk"
 include: "rules/pricing.smk"
+include: "rules/roll.smk"
 include: "rules/results.smk"
 include: "rules/report.smk"
 
@@ -16,6 +17,7 @@ rule all:
         rules.report.input,
         rules.report.output,
         [*rules.save_model.output, *rules.model.output] if CONFIG.pricing else [],
+        [*rules.roll.output, *rules.roll_study.output] if CONFIG.roll else [],
 
 
 record_settings()

@@ -6,6 +6,8 @@ PRICING_SPLITS = [*map(str, SPLITS), "all"]
 PRICING_VARIANT = f"results/variants/pricing/split-{{split}}.{PLAN.portfolio}"
 MEMBER = f"results/fits/pricing.{{member}}.{PLAN.portfolio}"
 BLEND = f"results/fits/pricing.blend.{PLAN.portfolio}.parquet"
+# What the saved model keeps of the roll.
+ROLL_TERMS = {"as_of", "level", "large_change"}
 
 
 def member_needs(wildcards):
@@ -122,7 +124,11 @@ if CONFIG.pricing:
         resources:
             **SIZE.resources(Demand(cell_bytes=60, seconds=3)),
         params:
-            **handed(code=code_digest("pricing", "learning/learners", "steps")),
+            **handed(
+                equity=CONFIG.pricing.equity,
+                roll=CONFIG.roll and CONFIG.roll.model_dump(mode="json", include=ROLL_TERMS),
+                code=code_digest("roll", "learning/learners", "steps"),
+            ),
         shell:
             step("save_model")
 
@@ -154,6 +160,7 @@ if HOUSES:
             settings="results/settings/price.json",
         output:
             priced=report("results/priced.csv", category="Pricing"),
+            houses="results/pricing/houses.parquet",
             checksums="results/pricing/checksums.json",
         log:
             "results/logs/price.log",
@@ -166,6 +173,6 @@ if HOUSES:
                 Demand(mb=200 + 60 * guessed_cells(*map(PLAN.locate, HOUSES)) / 1e6, seconds=5)
             ),
         params:
-            **handed(reading=CONFIG.houses_settings, code=code_digest("pricing", "steps")),
+            **handed(reading=CONFIG.houses_settings, code=code_digest("roll", "steps")),
         shell:
             step("price")

@@ -3,6 +3,9 @@ from housesweep.plan.report import figure_names, portable_config, study_titles, 
 TITLES = study_titles(CONFIG, PLAN.has_blend)
 STUDY_FIGURES = figure_names(list(TITLES))
 HAS_MAP = bool(CONFIG.data.latitude or CONFIG.data.x)
+ROLL_FILES = ["parcels.parquet", "ratio_study.csv", "study.json"]
+LISTED = HOUSES + ([PARCELS] if CONFIG.roll else [])
+LISTED_MB = 40 * guessed_cells(*map(PLAN.locate, LISTED)) / 1e6
 # These steps read a sample of the rows or a few columns, never the whole table.
 LIGHT = Demand(cell_bytes=0, row_bytes=300, mb=300, seconds=0.5)
 
@@ -61,6 +64,7 @@ rule model_figures:
         folds="results/folds.parquet",
         findings="results/findings.json",
         leaders="results/leaders.parquet",
+        errors="results/errors.parquet",
         settings="results/settings/model_figures.json",
     output:
         figures=figures(
@@ -127,13 +131,15 @@ rule report:
         findings="results/findings.json",
         leaders="results/leaders.parquet",
         ratio_study="results/ratio_study.csv",
+        errors="results/errors.parquet",
         figures=[figure for drawn in DRAWN for figure in drawn.figures],
         galleries=[drawn.gallery for drawn in DRAWN],
         claims=["results/claims.csv", "results/outlier_protocol.csv"] if CLAIMS else [],
         validations=["results/validations.json"] if CONFIG.validation.compare else [],
         held_out=["results/pricing/held_out.parquet"] if CONFIG.pricing else [],
         drivers=["results/drivers.json"] if CONFIG.pricing else [],
-        priced=["results/priced.csv"] if HOUSES else [],
+        houses=["results/pricing/houses.parquet"] if HOUSES else [],
+        roll=[f"results/roll/{name}" for name in ROLL_FILES] if CONFIG.roll else [],
         settings="results/settings/report.json",
     output:
         report=report("results/report.html", category="Report"),
@@ -142,12 +148,12 @@ rule report:
     benchmark:
         "results/benchmarks/report.tsv"
     resources:
-        **SIZE.resources(LIGHT),
+        **SIZE.resources(Demand(cell_bytes=0, row_bytes=300, mb=300 + LISTED_MB, seconds=0.5)),
     params:
         **handed(
             studies=[[study, TITLES[study], name] for study, name in STUDY_FIGURES.items()],
             papers=CLAIMS.papers if CLAIMS else {},
-            area=CONFIG.validation.area or CONFIG.report.ratios_by,
+            standard=STANDARD,
             config=portable_config(CONFIG, has_claims=bool(CLAIMS)),
             versions=versions(),
             code=code_digest("report", "steps"),

@@ -1,3 +1,7 @@
+# Held-out estimates are market values, whatever the roll's legal level.
+STANDARD = CONFIG.roll.model_dump(include={"property_class", "trim"}) if CONFIG.roll else {}
+
+
 def leaderboard_needs(wildcards):
     cells = len(PLAN.cells)
     return Demand(mb=0.1 * cells, seconds=0.01 * cells * CONFIG.validation.repeats)
@@ -60,9 +64,11 @@ rule ratio_study:
         folds="results/folds.parquet",
         findings="results/findings.json",
         leaders="results/leaders.parquet",
+        held_out=["results/pricing/held_out.parquet"] if CONFIG.pricing else [],
         settings="results/settings/ratio_study.json",
     output:
         study=report("results/ratio_study.csv", category="Scores"),
+        errors="results/errors.parquet",
     log:
         "results/logs/ratio_study.log",
     benchmark:
@@ -72,6 +78,7 @@ rule ratio_study:
     params:
         **handed(
             by=CONFIG.report.ratios_by or CONFIG.validation.area,
+            standard=STANDARD,
             code=code_digest("stats", "steps"),
         ),
     shell:

@@ -183,8 +183,13 @@ def write_csv(table: pd.DataFrame, path: Path, separator: str = ",") -> None:
         )
 
 
-def write_workbook(sheets: Mapping[str, pd.DataFrame], path: Path) -> None:
-    """Write an Excel file with a sheet for each table. Text is stored as text, whatever it says."""
+def write_workbook(
+    sheets: Mapping[str, pd.DataFrame], path: Path, formats: Mapping[str, str] | None = None
+) -> None:
+    """Write an Excel file with a sheet for each table. Text is stored as text, whatever it says.
+
+    `formats` has Excel's number formats, by the column's name.
+    """
     import xlsxwriter
 
     for table in sheets.values():
@@ -208,7 +213,9 @@ def write_workbook(sheets: Mapping[str, pd.DataFrame], path: Path) -> None:
             sheet.autofilter(0, 0, len(table), max(len(table.columns) - 1, 0))
             for place, (title, cells) in enumerate(table.items()):
                 widest = max(len(str(text)) for text in (title, *cells.head(200).astype("str")))
-                sheet.set_column(place, place, min(widest + 4, 50))
+                number_format = (formats or {}).get(str(title), "General")
+                style = book.add_format({"num_format": number_format, "text_wrap": widest > 70})
+                sheet.set_column(place, place, min(widest + 4, 74), style)
             sheet.write_row(0, 0, map(str, table.columns), bold)
             values = table.astype(object).where(table.notna() & table.ne(""), None)
             for number, row in enumerate(values.itertuples(index=False, name=None), start=1):

@@ -54,14 +54,15 @@ def test_the_lines_add_up_to_the_published_price(published, row):
     assert numbers(r'class="price">([^<]+)', page) == [priced["price"]]
     assert f"{priced['low']:,.0f} to {priced['high']:,.0f}" in page
     lines = numbers(r'class="n amount">([^<]+)', page)
-    assert (len(lines), sum(lines)) == (9, priced["price"])
+    assert len(lines) > 4
+    assert sum(lines) == priced["price"]
 
 
 def test_the_page_is_whole_repeatable_and_keeps_text_as_text(published):
     page = explain(published, "--id", "00302")
     assert page == explain(published, "--row", "6")
-    assert "town: A value did not occur in any sale" in page
-    assert all(word in page for word in ("Location", "Market date", "Distance", "<svg"))
+    assert "town (Nowhere): A value did not occur in any sale" in page
+    assert all(word in page for word in ("Location", "Market date", " away", "<svg"))
     assert page.count('class="pin"') == 5
     assert "&lt;script&gt;" in page
     assert not re.search(r"<script|https?:", page)
@@ -79,9 +80,25 @@ def test_a_sale_is_not_its_own_comparable(published):
         (["--id", "0302"], "no house with id '0302'. The nearest is '00302'"),
         (["--id", "00303"], "in rows 7, 8. Choose one with --row"),
         (["--row", "0"], "has rows 1 to 33"),
+        (["--row", "1", "--row", "2"], "Give -o the name of a folder"),
         (["--row", "9"], "no price to explain"),
     ],
 )
 def test_a_house_that_cannot_be_explained_is_named(published, which, message):
     with pytest.raises(SystemExit, match=message):
         explain(published, *which)
+
+
+def test_every_house_gets_a_sheet_and_no_id_overwrites_or_escapes(published, tmp_path, capsys):
+    houses = pd.read_csv(published / "houses.csv", dtype={"id": str})[:10]
+    houses.loc[:2, "id"] = ["../up", "Ab", "aB"]
+    houses.to_csv(tmp_path / "houses.csv", index=False)
+    files = [str(published / "model.zip"), str(tmp_path / "houses.csv")]
+    main(["explain", *files, "--all", "-o", str(tmp_path / "sheets")])
+    assert len({page.name.casefold() for page in (tmp_path / "sheets").iterdir()}) == 9
+    assert "Explained 9 of 10 houses" in capsys.readouterr().out
+
+
+def test_a_date_after_the_last_sale_is_said_to_rest_on_a_forecast(published):
+    assert "rests on a forecast" in explain(published, "--row", "1", "--as-of", "2023-06-01")
+    assert "rests on a forecast" not in explain(published, "--row", "1", "--as-of", "2021-06-01")

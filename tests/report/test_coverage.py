@@ -1,7 +1,8 @@
 import numpy as np
 import pandas as pd
 
-from housesweep.report.pages.coverage import MAX_AREAS, by_area, by_tier, compass_areas
+from housesweep.report.pages.areas import Areas
+from housesweep.report.pages.coverage import by_tier
 
 
 def ranges(missed):
@@ -19,15 +20,11 @@ def test_tiers_follow_the_estimate_and_not_the_price():
     assert [tier.is_off_target for tier in tiers] == [False, True, True, True, True]
 
 
-def test_small_areas_are_pooled_and_no_sale_is_lost():
-    areas = pd.Series([f"lane {n}" for n in range(100)] + [None] * 50)
-    groups = by_area(ranges(areas.isna()), areas)
-    assert (groups[0].group, groups[0].share) == ("(blank)", 0)
-    assert (len(groups), sum(group.sales for group in groups)) == (MAX_AREAS + 1, 150)
-
-
-def test_the_compass_points_the_right_way():
-    places = pd.DataFrame({"east": [*range(9), None], "north": [*range(9, 0, -1), 5]})
-    areas = compass_areas(places)
-    assert (areas[0], areas[4], areas[8]) == ("north-west", "centre", "south-east")
-    assert pd.isna(areas[9])
+def test_only_the_area_that_is_mispriced_is_marked():
+    random = np.random.default_rng(0)
+    district = random.choice(list("ABCDE"), 600)
+    estimate = np.where(district == "C", 112, 100) * random.lognormal(0, 0.1, 600)
+    sales = pd.DataFrame({"price": 100.0, "estimate": estimate, "district": district})
+    areas = Areas.of(sales.assign(east=np.nan, north=np.nan), "ward", False, 300)
+    assert [area.name for area in areas.groups if area.is_biased] == ["C"]
+    assert (areas.extremes[1].name, areas.map) == ("C", None)

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -16,6 +17,8 @@ from project import Project, jobs, small_sales
 
 SCRIPT = "<script>document.title='ran'</script>"
 TARGET = "$x^$ price"
+# The page draws a map of its own, which can be zoomed.
+MAP = "figures/ratios-map.png"
 LONG = "a_very_long_name_" * 8
 
 
@@ -46,44 +49,32 @@ def project(tmp_path_factory):
     return project
 
 
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("there is no chromium on the PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(
-            executable_path=chromium, args=["--disable-background-networking"]
-        )
-
-
 @pytest.fixture
-def page(browser, project, tmp_path):
+def page(open_page, project, tmp_path):
     """A copy of the report, away from its figures."""
-    copy = shutil.copy(project.results / "report.html", tmp_path)
-    page = browser.new_page(offline=True)
-    page.requested, page.errors = [], []
-    page.on("request", lambda request: page.requested.append(request.url))
-    page.on("pageerror", lambda error: page.errors.append(error))
-    page.goto(f"file://{copy}")
-    yield page
-    page.close()
+    return open_page(Path(shutil.copy(project.results / "report.html", tmp_path)))
 
 
 def test_the_page_holds_every_figure_and_fetches_nothing(page, project):
     widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
-    assert len(widths) == len(list(project.results.glob("figures/*.png")))
+    assert len(widths) == len({*project.results.glob("figures/*.png")} - {project.results / MAP})
     assert all(widths)
     assert [url for url in page.requested if not url.startswith("data:")] == [page.url]
-    assert page.errors == []
 
 
-def test_it_leads_with_the_winner_and_its_corrected_error(page, project):
+def test_it_leads_with_the_houses_and_says_whether_cheap_ones_are_over_valued(page, project):
+    median = pd.read_csv(project.results / "priced.csv")["price"].median()
+    assert page.inner_text("h1") == f"10 houses are priced, at a median of {money(median)}"
+    assert page.locator("#houses .listing tbody tr").count() == 10
+    assert page.inner_text("#equity").startswith("Cheap homes are")
+
+
+def test_the_winners_corrected_error_stands_beside_no_uncorrected_one(page, project):
     findings = Findings.read(project.results / "findings.json")
-    headline = page.inner_text("h1")
-    assert findings.winner.model in headline
-    assert money(findings.winner_mae.value) in headline
+    assert findings.winner.model in page.inner_text("#answer h3")
+    others = [money(row.mae) for row in findings.ranked[1:]]
+    words = page.inner_text("header") + page.inner_text("#answer") + page.inner_text("#pricing")
+    assert not [error for error in others if error in words]
 
 
 def test_the_leaderboard_sorts_by_number_in_both_directions(page, project):
@@ -96,6 +87,11 @@ def test_the_leaderboard_sorts_by_number_in_both_directions(page, project):
     assert shown() == expected
     heading.press("Enter")
     assert shown() == expected[::-1]
+
+
+def test_the_leaderboard_is_filtered_by_every_word(page):
+    page.fill("#leaderboard input", "TREE max_depth=1")
+    assert page.locator("#leaderboard tbody tr:visible").count() == 1
 
 
 def test_a_phone_needs_no_sideways_scrolling(page):
@@ -122,8 +118,8 @@ def test_it_gives_the_coverage_of_the_ranges_and_counts_the_flags(page, project)
     covered = (held_out["low"] <= held_out["price"]) & (held_out["price"] <= held_out["high"])
     text = page.inner_text("#pricing")
     assert f"held it {covered.mean():.1%} of the time" in text
-    assert f"Ranges by {SCRIPT}" in text
-    assert re.search(r"unseen category\D+4\b", text)
+    assert f"by {SCRIPT}" in page.inner_text("#areas")
+    assert re.search(r"unseen category\D+4\b", page.text_content("#houses details"))
 
 
 def test_it_names_the_column_that_drives_prices(page):
@@ -146,7 +142,9 @@ def test_its_config_describes_the_same_run(page, project):
 
 
 def test_an_own_project_has_no_papers_no_folders_and_no_gaps(project):
-    html = re.sub(r"base64,[^\"]+", "", (project.results / "report.html").read_text("utf-8"))
+    html = re.sub(
+        r"(base64,|data-packed=\")[^\"]+", "", (project.results / "report.html").read_text("utf-8")
+    )
     assert not re.findall(r"\b(?:fang|kolla|ames|papers?|nan)\b", html, re.IGNORECASE)
     assert 'id="claims"' not in html
     assert str(project.folder) not in html

@@ -56,8 +56,18 @@ def file_settings(args: argparse.Namespace) -> FileSettings:
         )
 
 
+def keep_rules(rules: list[str]) -> dict[str, list[str]]:
+    keep: dict[str, list[str]] = {}
+    for rule in rules:
+        column, equals, value = rule.partition("=")
+        if not (column and equals and value):
+            raise UserError(f"--keep takes COL=VALUE, such as Type=Residential, not '{rule}'.")
+        keep.setdefault(column, []).append(value)
+    return keep
+
+
 @contextmanager
-def flag_errors() -> Iterator[None]:
+def flag_errors(renamed: dict[str, str] | None = None) -> Iterator[None]:
     """Report a setting's invalid value under the name of its flag."""
     from pydantic import ValidationError
 
@@ -65,5 +75,6 @@ def flag_errors() -> Iterator[None]:
         yield
     except ValidationError as invalid:
         error = invalid.errors()[0]
-        flag = "".join(f"--{str(name).replace('_', '-')}: " for name in error["loc"][:1])
+        names = [(renamed or {}).get(str(name), str(name)) for name in error["loc"][:1]]
+        flag = "".join(f"--{name.replace('_', '-')}: " for name in names)
         raise UserError(f"{flag}{error['msg'].removeprefix('Value error, ')}.") from None

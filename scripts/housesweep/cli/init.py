@@ -12,13 +12,14 @@ coordinates are proposed where they are plain. Column names match in any letter 
 from __future__ import annotations
 
 import argparse
+import datetime
 import itertools
 import os
 import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from housesweep.cli.file_flags import add_file_flags, file_settings, flag_errors
+from housesweep.cli.file_flags import add_file_flags, file_settings, flag_errors, keep_rules
 from housesweep.cli.scaffold import SNAKEFILE, scaffold
 from housesweep.errors import UserError
 from housesweep.files import check_writable, write_text
@@ -57,6 +58,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--target", metavar="COL", required=True, help="the sale price")
     parser.add_argument("--parcels", metavar="FILE", help="a parcel roll, to join on the id")
     parser.add_argument("--houses", metavar="FILE", help="houses to price, with the same columns")
+    parser.add_argument(
+        "--as-of",
+        type=datetime.date.fromisoformat,
+        metavar="YYYY-MM-DD",
+        help="value every parcel of --parcels at this date",
+    )
     parser.add_argument("--review", metavar="FILE", help="your decisions to keep or drop sales")
     parser.add_argument(
         "--force", action="store_true", help="replace an earlier init's files, keeping copies"
@@ -91,6 +98,8 @@ def run(args: argparse.Namespace) -> None:
             f"This folder already has {' and '.join(existing)}, so nothing was written. Start in "
             "an empty folder, or add --force to replace them and keep copies."
         )
+    if args.as_of and not (args.parcels or args.houses):
+        raise UserError("--as-of values a roll, so it needs --parcels, the file of all parcels.")
     data = _data(args)
     check_writable(Path())
 
@@ -102,6 +111,10 @@ def run(args: argparse.Namespace) -> None:
     if Path.cwd() == workflow_folder():
         raise UserError("This folder holds the workflow itself. Run init in another one.")
     project = read_project(data, args.houses)
+    if args.as_of and not (project.data.date and project.data.id):
+        raise UserError(
+            "--as-of needs each sale's date and parcel. Name them with --date and --id."
+        )
 
     config = config_text(project.data, project.ingested, args.houses, project.houses)
     files = scaffold(args.force) | {CONFIG: config}
@@ -127,15 +140,12 @@ def _kept_copy(path: Path) -> Path:
 def _data(args: argparse.Namespace) -> Data:
     from housesweep.config.data import Data
 
-    keep: dict[str, list[str]] = {}
-    for rule in args.keep:
-        column, equals, value = rule.partition("=")
-        if not (column and equals and value):
-            raise UserError(f"--keep takes COL=VALUE, such as Type=Residential, not '{rule}'.")
-        keep.setdefault(column, []).append(value)
+    keep = keep_rules(args.keep)
     keys = ("target", "parcels", "review", "address", *ROLE_FLAGS, *LIST_FLAGS)
     given = {key: getattr(args, key) for key in keys}
     settings = file_settings(args).model_dump()
     with flag_errors():
         path = args.sales if len(args.sales) > 1 else args.sales[0]
-        return Data.model_validate({"path": path, "keep": keep, **given, **settings})
+        return Data.model_validate(
+            {"path": path, "keep": keep, "until": args.as_of, **given, **settings}
+        )

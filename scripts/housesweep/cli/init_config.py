@@ -39,6 +39,12 @@ studies:  # each is models x recipes x grid; parameters have their libraries' na
     params: {{learning_rate: {rate}{depth}}}
     grid: {{n_estimators: [{trees}]}}
 """
+ROLL = """\
+roll:  # values every parcel in results/roll.csv, each without its own sales
+  as_of: {as_of}  # later sales are set aside
+  # level: 10%  # the legal share of market value, at which `prior` stands
+  # district: Neighborhood  # the column by which to total the roll
+"""
 
 
 def config_text(
@@ -59,6 +65,7 @@ def config_text(
         RECIPES + (FOREST_RECIPE if small else ""),
         studies + (FOREST_STUDY if small else ""),
         _pricing(houses_path),
+        *([ROLL.format(as_of=data.until)] if data.until else []),
     ]
     return "\n".join(sections)
 
@@ -75,7 +82,7 @@ def _quoted(value: object) -> str:
 
 
 def _data(data: Data, ingested: Ingested) -> str:
-    given = data.model_dump(exclude_defaults=True)
+    given = data.model_dump(exclude_defaults=True, exclude={"until"})
     if data.keep:
         given["keep"] = {
             name: rule.values or {"exclude": rule.exclude} for name, rule in data.keep.items()

@@ -18,7 +18,7 @@ from typing import Any
 from housesweep import __version__
 from housesweep.errors import reported
 
-COMMANDS = ("init", "run", "predict", "explain", "ratios", "prune", "upgrade")
+COMMANDS = ("init", "run", "predict", "explain", "ratios", "check", "prune", "upgrade")
 
 
 class _Once(argparse.Action):

@@ -124,6 +124,7 @@ class Data(FileSettings):
     numeric: Texts = []
     allow_leaks: Texts = []
     keep: dict[str, Annotated[KeepRule, BeforeValidator(_as_rule)]] = {}
+    until: datetime.date | None = None
     validate_sales: bool = True
     derive: dict[str, Text] = {}
     labels: dict[str, Text] = {}

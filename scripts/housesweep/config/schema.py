@@ -1,11 +1,13 @@
 """The shape and the defaults of config.yaml."""
 
+import datetime
 import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
 from housesweep.config.data import Data, FileSettings, Section, Texts, listed
+from housesweep.config.standard import Percentage, Standard
 
 MAX_SPLITS = 200
 MAX_TRIALS = 1000
@@ -182,6 +184,13 @@ class Pricing(FileSettings):
 
     houses: str | None = None
     model: Annotated[SavedRow | None, BeforeValidator(_saved_row)] = None
+    equity: bool = False
+
+
+class Roll(Standard):
+    as_of: datetime.date
+    district: str | None = None
+    large_change: Percentage = 0.25
 
 
 def _unless_false(value: object) -> object:
@@ -203,6 +212,7 @@ class Config(Section):
     )
     studies: Annotated[dict[str, Study], BeforeValidator(filled)] = {}
     pricing: Annotated[Pricing | None, BeforeValidator(_unless_false)] = None
+    roll: Annotated[Roll | None, BeforeValidator(_unless_false)] = None
     report: Annotated[Report, BeforeValidator(filled)] = Report()
     claims: str | None = None
     # The user's own, for their own rules.
@@ -215,6 +225,23 @@ class Config(Section):
         if isinstance(data, dict) and data.get("date") and isinstance(validation, dict):
             return raw | {"validation": {"method": "time"} | validation}
         return raw
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_roll_needs_a_saved_model(cls, raw: Any) -> Any:
+        return {"pricing": {}} | raw if _unless_false(raw.get("roll", False)) else raw
+
+    @model_validator(mode="after")
+    def _roll_has_what_it_needs(self) -> Self:
+        needs = {
+            "a pricing section, whose model values the parcels": self.pricing,
+            "data.parcels, the file of all parcels": self.roll_file,
+            "data.id, which tells a parcel's own sales": self.data.id or self.data.parcels,
+            "data.date, the date of each sale": self.data.date,
+        }
+        if self.roll and (missing := [need for need, given in needs.items() if not given]):
+            raise ValueError(f"a roll needs {missing[0]}")
+        return self
 
     @model_validator(mode="after")
     def _is_runnable(self) -> Self:
@@ -238,6 +265,16 @@ class Config(Section):
             include=set(FileSettings.model_fields), exclude_none=True
         )
         return self.data.for_other_file().model_dump() | own
+
+    @property
+    def roll_file(self) -> str | None:
+        """Where the sales carry their parcels' columns already, the houses are the parcels."""
+        return self.data.parcels or (self.pricing.houses if self.pricing else None)
+
+    @property
+    def roll_settings(self) -> dict[str, Any]:
+        own = self.data.for_other_file().model_dump() | {"decimal": self.data.decimal}
+        return own if self.data.parcels else self.houses_settings
 
     @property
     def possible_methods(self) -> list[Method]:

@@ -1,89 +1,168 @@
-"""What stands behind one house's price, from the saved model alone."""
+"""What stands behind each house's price, from the saved model alone."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from housesweep.arrays import Array
+from housesweep.arrays import Floats, Mask, Positions
 from housesweep.errors import UserError
-from housesweep.explain.comparables import find_comparables, is_own_sale, latest_own_sale, offsets
-from housesweep.explain.factors import Factor, factors_of
-from housesweep.explain.shapley import shapley
+from housesweep.explain.comparables import Coded, SalesIndex
+from housesweep.explain.factors import factors_of
+from housesweep.explain.grid import Grid, unshrunk
+from housesweep.explain.shapley import rounded_to_total, shapley
+from housesweep.explain.typical import level_effects, typical_house, typical_starts, usual_effects
 from housesweep.pricing.model import Day, Model
-from housesweep.tables.houses import Houses
 
-# Made-up houses that one explanation may price, and the sold houses that it starts from.
-BUDGET = 12_000
-FEWEST_BACKGROUND, MOST_BACKGROUND = 8, 200
+HOUSES_AT_ONCE = 50
+MAPPED_SALES = 3000
+# Of a price: by so much, single precision can differ between one batch and another.
+NOISE = 1e-5
+
+
+@dataclass(frozen=True)
+class Choice:
+    """How many comparables, and the sales that the user adds or excludes, by name."""
+
+    count: int = 5
+    add: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Comparables:
+    # In the model's sales.
+    positions: Positions
+    added: Mask
+    # From the house: of the comparables, and of the sales around.
+    offsets: Floats
+    other_offsets: Floats
 
 
 @dataclass(frozen=True)
 class Evidence:
-    # One typed row, dated at the valuation date.
-    house: pd.DataFrame
-    row: int
-    price: float
-    low: float
-    high: float
-    flags: str
-    # The date and price of the house's own latest sale, if the model learned from one.
-    own_sale: tuple[pd.Timestamp, float] | None
+    # The typed row, dated at the valuation date, and its row of the priced table.
+    house: pd.Series
+    priced: pd.Series
+    # Its id, or else its row.
+    name: str
+    own_sale: pd.Series | None
+    # The typical house's price, and what each factor adds to it.
     start: float
-    background: pd.DataFrame
-    amounts: dict[Factor, float]
-    leverage: dict[Factor, float]
-    comparables: pd.DataFrame
-    # Each comparable's price, moved by the market index to the valuation date.
-    moved_prices: Array
-    # Of the comparables, and of all sales, from the house.
-    offsets: Array
-    all_offsets: Array
+    amounts: Floats
+    # What the house's own sales add to all that.
+    own_amount: float
+    comparables: Comparables
+    grid: Grid
 
 
-def gather_evidence(model: Model, houses: Houses, position: int, as_of: Day = None) -> Evidence:
-    schema, sales = model.schema, model.sales
-    one = Houses(houses.table.iloc[[position]], houses.unreadable.iloc[[position]])
-    priced = model.price(one, as_of).iloc[0]
-    if pd.isna(priced["price"]):
-        raise UserError(
-            f"the house in row {position + 1} has no price to explain: every column that the "
-            "model reads is blank or unreadable. Fill some in."
+class Explainer:
+    def __init__(self, model: Model, choice: Choice | None = None) -> None:
+        self.model, self.choice = model, choice or Choice()
+        self.factors, sales = factors_of(model), model.sales
+        numbered = "sale " + pd.Series(range(1, len(sales) + 1)).astype("str")
+        self._names = sales[model.schema.id].fillna(numbered) if model.schema.id else numbered
+        self._added = [self._sales_named(name)[-1] for name in dict.fromkeys(self.choice.add)]
+        self._allowed = np.ones(len(sales), dtype=bool)
+        for name in (*self.choice.add, *self.choice.exclude):
+            self._allowed[self._sales_named(name)] = False
+        self._estimate = partial(model.estimate, own_sales=False)
+        self.typical = typical_house(sales)
+        self._columns = [name for factor in self.factors for name in factor.columns]
+        self._starts = typical_starts(self._estimate, self.typical, sales, self.factors)
+        self.index = SalesIndex(
+            sales,
+            model.schema,
+            usual_effects(self._estimate, sales, self.factors),
+            level_effects(self._estimate, self._starts, sales, self.factors),
+            model.schema.id in model.place_columns,
         )
-    dates = model.valuation_dates(one.table, as_of)
-    house = one.table.assign(**{schema.date: dates}) if schema.date else one.table
 
-    factors = factors_of(schema, model.place_columns)
-    background = _spread_by_price(sales, schema.target, BUDGET // (2 * len(factors)))
-    shares = shapley(model.estimate, house, background, factors)
-    leverage = dict(zip(factors, shares.leverage.tolist(), strict=True))
-    chosen = find_comparables(sales, is_own_sale(sales, one.table, schema), house, schema, leverage)
-    comparables, all_offsets = sales.iloc[chosen], offsets(sales, house, schema)
-    moved = comparables[schema.target].to_numpy()
-    if schema.date:
-        rise = model.market_level(dates) - model.market_level(comparables[schema.date])
-        moved = moved * np.exp(rise)
-    return Evidence(
-        house=house,
-        row=position + 1,
-        price=priced["price"],
-        low=priced["low"],
-        high=priced["high"],
-        flags=priced["flags"],
-        own_sale=latest_own_sale(sales, house, schema),
-        start=shares.start,
-        background=background,
-        amounts=dict(zip(factors, shares.amounts.tolist(), strict=True)),
-        leverage=leverage,
-        comparables=comparables,
-        moved_prices=moved,
-        offsets=all_offsets[chosen],
-        all_offsets=all_offsets,
-    )
+    def _sales_named(self, name: str) -> Positions:
+        """In order of date."""
+        found = np.flatnonzero(self._names.isin([name.strip(), f"sale {name.strip()}"]))
+        if not len(found):
+            raise UserError(
+                f"the model learned from no sale '{name}'. Name a sale as the grid does, such as "
+                f"'{self._names.iloc[0]}'. A sale that was set aside, or that came after the "
+                "roll's date, is not in the model."
+            )
+        date = self.model.schema.date
+        return found[self.model.sales[date].iloc[found].argsort(kind="stable")] if date else found
 
+    def explain(
+        self, houses: pd.DataFrame, priced: pd.DataFrame, as_of: Day = None
+    ) -> Iterator[Evidence]:
+        """For each row of `priced`, whose `row` counts the typed `houses` from 1."""
+        as_of = as_of or (self.model.roll.as_of if self.model.roll else None)
+        for at in range(0, len(priced), HOUSES_AT_ONCE):
+            part = priced[at : at + HOUSES_AT_ONCE]
+            yield from self._explain(houses.take(part["row"].to_numpy() - 1), part, as_of)
 
-def _spread_by_price(sales: pd.DataFrame, target: str, wanted: int) -> pd.DataFrame:
-    """The middle sale of each equal slice of the prices, so that few stand well for all."""
-    count = min(max(wanted, FEWEST_BACKGROUND), MOST_BACKGROUND, len(sales))
-    ranks = ((np.arange(count) + 0.5) * len(sales) / count).astype(int)
-    return sales.take(np.argsort(sales[target].to_numpy(), kind="stable")[ranks])
+    def _explain(self, given: pd.DataFrame, priced: pd.DataFrame, as_of: Day) -> Iterator[Evidence]:
+        model, schema = self.model, self.model.schema
+        given = given.join(model.sales[[name for name in self._columns if name not in given]][:0])
+        table = given.copy()
+        if schema.date:
+            table[schema.date] = model.valuation_dates(given, as_of)
+        undated, coded = self.index.coded(given), self.index.coded(table)
+        days = table[schema.date] if schema.date and as_of else [None] * len(table)
+        found = [self._comparables(*house) for house in zip(undated, coded, days, strict=True)]
+        lines, grids = self._lines(table[self._columns]), self._grids(table[self._columns], found)
+        for at, grid in enumerate(grids):
+            house, row = table.iloc[at], priced.iloc[at]
+            amounts = rounded_to_total(lines[at], row["price"], model.decimals)
+            own, has_id = self.index.latest_own_sale(undated[at]), pd.notna(house.get(schema.id))
+            yield Evidence(
+                house=house,
+                priced=row,
+                name=house[schema.id] if schema.id and has_id else f"row {row['row']}",
+                own_sale=None if own is None else model.sales.iloc[own],
+                start=amounts[0],
+                amounts=amounts[1:-1],
+                own_amount=amounts[-1],
+                comparables=found[at],
+                grid=grid,
+            )
+
+    def _lines(self, houses: pd.DataFrame) -> Floats:
+        """For each house: the typical price, then what each factor and its own sales add."""
+        walks = np.tile(np.arange(len(self._starts)), len(houses))
+        ends = houses.take(np.arange(len(houses)).repeat(len(self._starts)))
+        shares = shapley(self._estimate, self._starts.take(walks), ends, self.factors, walks)
+        lines = np.column_stack([shares.start, shares.amounts])
+        lines = lines.reshape(len(houses), len(self._starts), -1).mean(axis=1)
+        own = self.model.estimate(houses) - lines.sum(axis=1)
+        return np.column_stack([lines, own * (np.abs(own) > NOISE * lines.sum(axis=1))])
+
+    def _comparables(self, undated: Coded, house: Coded, day: pd.Timestamp | None) -> Comparables:
+        own = self.index.own_sales(undated)
+        allowed = self._allowed & ~own
+        if day is not None:
+            earlier = allowed & (self.model.sales[self.model.schema.date] <= day).to_numpy()
+            allowed = earlier if earlier.sum() >= self.choice.count else allowed
+        offsets = self.index.offsets(house)
+        distance = np.hypot(*offsets.T)
+        alike = self.index.most_alike(house, distance, allowed, self.choice.count)
+        sales = np.append(alike, [sale for sale in self._added if not own[sale]]).astype(np.int64)
+        near = np.argpartition(distance, min(MAPPED_SALES, len(distance) - 1))[:MAPPED_SALES]
+        added = np.arange(len(sales)) >= len(alike)
+        return Comparables(sales, added, offsets[sales], offsets[near])
+
+    def _grids(self, houses: pd.DataFrame, found: list[Comparables]) -> Iterator[Grid]:
+        model, factors = self.model, self.factors
+        positions = np.concatenate([comparables.positions for comparables in found])
+        subjects = np.arange(len(houses)).repeat([len(each.positions) for each in found])
+        sales, names = model.sales.take(positions), self._names.take(positions)
+        prices = sales[model.schema.target].to_numpy()
+        moves = shapley(
+            self._estimate, sales[self._columns], houses.take(subjects), factors, positions
+        )
+        logs = unshrunk(moves.logs, np.log(prices / moves.start), model.shrinkage, factors)
+        for at in range(len(houses)):
+            own = subjects == at
+            yield Grid.of(
+                sales[own], list(names[own]), prices[own], logs[own], factors, model.decimals
+            )

@@ -1,14 +1,17 @@
 """The parts into which a price is explained: each column, the location and the market date."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
 import pandas as pd
 
 from housesweep.arrays import Array
-from housesweep.tables.schema import Schema
+from housesweep.explain.kinds import KIND_NAME
+from housesweep.pricing.model import Model
+from housesweep.stats.places import place_columns
+from housesweep.tables.names import hints
+
+LOCATION, MARKET_DATE = "Location", "Market date"
 
 
 @dataclass(frozen=True)
@@ -18,13 +21,19 @@ class Factor:
     columns: tuple[str, ...]
 
 
-def factors_of(schema: Schema, sites: Iterable[str] = ()) -> list[Factor]:
-    """Coordinates move together: one house's latitude with another's longitude is nowhere."""
-    place = tuple(dict.fromkeys([*(schema.coordinates or ()), *sites]))
-    factors = [Factor("Location", "location", place)] if place else []
+def factors_of(model: Model) -> list[Factor]:
+    """Place columns move together: one house's street with another's postcode is nowhere."""
+    schema = model.schema
+    # Where each district has one kind of home, the kind still deserves a line of its own.
+    areas = [name for name in place_columns(model.sales, schema) if not hints(KIND_NAME, name)]
+    place = tuple(dict.fromkeys([*model.place_columns, *areas]))
+    if place and schema.id and schema.id not in place:
+        # By its id, a made-up house's own sales can be left out.
+        place += (schema.id,)
+    factors = [Factor(LOCATION, "location", place)] if place else []
     if schema.date:
-        factors.append(Factor("Market date", "date", (schema.date,)))
-    others = (c.name for c in schema.predictors if c.name not in (*place, schema.date))
+        factors.append(Factor(MARKET_DATE, "date", (schema.date,)))
+    others = (name for name in model.columns if name not in (*place, schema.date))
     return factors + [Factor(name, "column", (name,)) for name in others]
 
 
@@ -37,12 +46,3 @@ def mixed(houses: pd.DataFrame, factors: list[Factor], donors: Array) -> pd.Data
             for name in factor.columns
         }
     )
-
-
-def differs(houses: pd.DataFrame, house: pd.DataFrame, columns: tuple[str, ...]) -> Array:
-    """Which houses are unlike the one house in any of the columns. Two blanks are alike."""
-    unlike = np.zeros(len(houses), dtype=bool)
-    for name in columns:
-        value = house[name].iloc[0]
-        unlike |= (houses[name].notna() if pd.isna(value) else houses[name] != value).to_numpy()
-    return unlike

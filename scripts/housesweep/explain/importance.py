@@ -1,13 +1,14 @@
 """What drives prices overall, measured on sales that the model did not learn from."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from housesweep.arrays import Array
-from housesweep.explain.factors import Factor, mixed
+from housesweep.explain.factors import Factor
+from housesweep.explain.shapley import Estimate
+from housesweep.explain.typical import shuffled_estimates
 
 # Made-up houses that the importances may price in all.
 BUDGET = 16_000
@@ -15,8 +16,6 @@ FEWEST_HOUSES, MOST_HOUSES = 100, 1000
 CURVE_HOUSES, CURVE_POINTS = 60, 12
 CURVE_ENDS = (0.02, 0.98)
 NORMAL_95 = 1.96
-
-Estimate = Callable[[pd.DataFrame], Array]
 
 
 @dataclass(frozen=True)
@@ -50,11 +49,7 @@ def importances(
 ) -> list[Importance]:
     """`houses` are in random order, so each borrows from the one before it."""
     count = len(houses)
-    donors = np.tile(np.arange(count)[:, None], (len(factors) + 1, 1, len(factors)))
-    for at in range(len(factors)):
-        donors[at + 1, :, at] = np.roll(np.arange(count), 1)
-    estimates = estimate(mixed(houses, factors, np.concatenate(donors))).reshape(-1, count)
-    errors = np.abs(estimates - prices)
+    errors = np.abs(shuffled_estimates(estimate, houses, factors) - prices)
     found = []
     for factor, rises in zip(factors, errors[1:] - errors[0], strict=True):
         rise, margin = rises.mean(), NORMAL_95 * rises.std(ddof=1) / np.sqrt(count)

@@ -21,8 +21,9 @@ FOLDERS: dict[str, tuple[str, tuple[str, ...]]] = {
     "optuna": ("optuna", ()),
     "stats": ("", ("learning",)),
     "pricing": ("lightgbm", ("learning",)),
-    "explain": ("", ("pricing",)),
-    "report": ("jinja2 matplotlib pillow pyyaml", ("explain", "stats")),
+    "explain": ("", ("pricing", "stats")),
+    "roll": ("", ("pricing", "stats")),
+    "report": ("jinja2 matplotlib pillow pyyaml xlsxwriter", ("explain", "roll")),
 }
 
 

@@ -40,7 +40,10 @@ class Plan:
 
     @cached_property
     def data(self) -> dict[str, Any]:
-        return self.config.data.model_dump(mode="json", exclude_defaults=True, exclude=PRESENTATION)
+        data, roll = self.config.data, self.config.roll
+        if roll:
+            data = data.model_copy(update={"until": min(roll.as_of, data.until or roll.as_of)})
+        return data.model_dump(mode="json", exclude_defaults=True, exclude=PRESENTATION)
 
     @cached_property
     def table(self) -> str:

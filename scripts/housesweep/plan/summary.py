@@ -16,6 +16,7 @@ SHOWN_FILES = {
     "leaderboard.csv": "Leaderboard",
     "model.zip": "Model",
     "priced.csv": "Prices",
+    "roll.xlsx": "Roll",
     "report.html": "Report",
 }
 

@@ -12,6 +12,7 @@ from housesweep.pricing.features.inputs import Encoder
 from housesweep.pricing.features.market import MONTH, Market
 
 NOTHING_USABLE = "nothing usable"
+LARGE_CHANGE = "large change"
 FLAG_TEXTS = {
     NOTHING_USABLE: "Nothing that the model reads is known about this house, so it has no price.",
     "unreadable": "A value could not be read, and was treated as blank.",
@@ -22,6 +23,7 @@ FLAG_TEXTS = {
     "far from any sale": "No sale that the model learned from is near this house.",
     "long after the last sale": "The date is over a year after the last sale; markets move.",
     "before the first sale": "The date is before the first sale that the model learned from.",
+    LARGE_CHANGE: "The value is far from the prior one, so check the details behind it.",
 }
 # In map units: see places.Map.
 FAR = 6
@@ -32,12 +34,12 @@ MARGIN = 0.03
 Finding = tuple[str, str | None, Array]
 
 
-def flag_sentences(flags: str, values: Mapping[str, str] | None = None) -> list[str]:
+def flag_sentences(flags: str, shown: Mapping[str, str] | None = None) -> list[str]:
     """A cell of `flags` in plain words, a sentence for each kind.
 
-    `values` has the house's cells as text, by column, to show beside the columns' names.
+    `shown` has what to write in place of a column's name, such as its label and its value.
     """
-    shown = {name: f"{name} ({text})" for name, text in (values or {}).items() if text}
+    shown = shown or {}
     # A column's name may hold a comma, so the longest is tried first.
     names = "|".join(map(re.escape, sorted(shown, key=len, reverse=True)))
 

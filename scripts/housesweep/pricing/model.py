@@ -1,7 +1,7 @@
 """A saved model, ready to price houses."""
 
 import datetime as dt
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +16,7 @@ from housesweep.errors import UserError
 from housesweep.pricing.features.inputs import columns_read
 from housesweep.pricing.flags import flag_houses
 from housesweep.pricing.intervals import Appraisal
+from housesweep.pricing.prior import PRIOR_COLUMNS, RollTerms, with_prior
 from housesweep.pricing.saved import Saved
 from housesweep.pricing.state import read_parquet
 from housesweep.tables.derive import with_derived
@@ -23,7 +24,7 @@ from housesweep.tables.houses import Houses, read_houses, type_houses
 from housesweep.tables.schema import Schema
 
 CHUNK = 10_000
-OWN_COLUMNS = ("row", "price", "low", "high", "flags", "valuation_date", "own_sale")
+OWN_COLUMNS = ("row", "price", "low", "high", "flags", "valuation_date", "own_sale", *PRIOR_COLUMNS)
 
 Day = str | dt.date | None
 
@@ -85,18 +86,40 @@ class Model:
         """Sentences that whoever relies on the prices should read."""
         return self._saved.notices
 
-    def read(self, path: str | Path, settings: FileSettings | None = None) -> Houses:
-        """Houses from any file that `housesweep init` reads."""
-        return read_houses(path, self.schema, settings, self.schema.needed)
+    @property
+    def shrinkage(self) -> float:
+        """How many times smaller the residuals of its own sales are than held-out ones."""
+        return self._saved.shrinkage
+
+    @property
+    def roll(self) -> RollTerms | None:
+        """If the model was fitted for a roll, it prices at the roll's date unless told another."""
+        return self._saved.roll
+
+    def without_roll(self) -> Self:
+        """The same model, pricing each house at its own date."""
+        return type(self)(self._saved.model_copy(update={"roll": None}))
+
+    def read(
+        self,
+        path: str | Path,
+        settings: FileSettings | None = None,
+        parcels: str | Path | None = None,
+        carry: Sequence[str] = (),
+    ) -> Houses:
+        """Houses from any file that `housesweep init` reads, filled in from the roll `parcels`."""
+        return read_houses(path, self.schema, settings, self.schema.needed, parcels, carry)
 
     def price(
         self, houses: pd.DataFrame | Houses, as_of: Day = None, threads: int = 1
     ) -> pd.DataFrame:
         """A row for each house, in order: `row`, its id, `price`, `low`, `high`, `flags`,
-        `valuation_date` and `own_sale`.
+        `valuation_date` and `own_sale`; then `prior`, `gap` and `change` if they have a prior.
         """
         if isinstance(houses, pd.DataFrame):
             houses = type_houses(houses, self.schema, self.schema.needed)
+        if as_of is None and self.roll:
+            as_of = self.roll.as_of
         table, unreadable = self._dated(houses.table, as_of), houses.unreadable
         if as_of is not None:
             unreadable = unreadable.drop(columns=[self.schema.date], errors="ignore")
@@ -104,7 +127,8 @@ class Model:
         def with_range(part: pd.DataFrame) -> Array:
             appraisal = self._appraise(part)
             logs, half_widths = appraisal.logs, self._saved.intervals.half_widths(appraisal)
-            return np.column_stack([np.exp(logs + side * half_widths) for side in (0, -1, 1)])
+            value, low, high = self._with_equity(logs, part), logs - half_widths, logs + half_widths
+            return np.asarray(np.exp([value, np.fmin(low, value), np.fmax(high, value)]).T)
 
         prices = _by_chunk(with_range, table, threads).reshape(-1, 3).round(self._saved.decimals)
         flags, usable = flag_houses(table, unreadable, self._pricer.encoder, self._pricer.market)
@@ -116,11 +140,13 @@ class Model:
                 1, f"{name}_id" if name in OWN_COLUMNS else name, houses.table[name].array
             )
         sold = self._saved.sold if self.uses_own_sales else None
-        return priced.assign(
+        priced = priced.assign(
             flags=pd.array(flags, dtype="str"),
             valuation_date=self.valuation_dates(table).dt.normalize().where(usable).array,
             own_sale=usable & (sold.includes(table) if sold else False),
         )
+        prior = houses.table.get(self.schema.prior)
+        return priced if prior is None else with_prior(priced, prior, self.roll, self.decimals)
 
     def estimate(self, typed: pd.DataFrame, own_sales: bool | None = None) -> Array:
         """Unrounded prices of a typed table. No row's price depends on another row.
@@ -128,7 +154,8 @@ class Model:
         With `own_sales=False`, the sales with a row's id are not its neighbours or its history.
         """
         table, own = self._dated(typed, None), own_sales is not False
-        return np.exp(_by_chunk(lambda part: self._appraise(part, own).logs, table, 1))
+        logs = _by_chunk(lambda part: self._appraise(part, own).logs, table, 1)
+        return np.asarray(np.exp(self._with_equity(logs, table)))
 
     def valuation_dates(self, typed: pd.DataFrame, as_of: Day = None) -> pd.Series:
         """`as_of` if given, else each house's own date, else the last sale's; NaT if undated."""
@@ -160,6 +187,12 @@ class Model:
             [pricers[at].appraise(houses[parts == at]) for at in np.unique(parts)]
         )
         return joined.take(np.argsort(np.argsort(parts, kind="stable")))
+
+    def _with_equity(self, logs: Array, dated: pd.DataFrame) -> Array:
+        if self._saved.equity is None:
+            return logs
+        date = self.schema.date
+        return self._saved.equity.transform(logs, self.market_level(dated[date]) if date else 0)
 
     def _dated(self, typed: pd.DataFrame, as_of: Day) -> pd.DataFrame:
         dates = self.valuation_dates(typed, as_of)

@@ -13,9 +13,11 @@ from housesweep import __version__
 from housesweep.arrays import evenly
 from housesweep.errors import UserError
 from housesweep.pricing.blend_pricer import Blend
+from housesweep.pricing.equity import Equity
 from housesweep.pricing.features.inputs import columns_read
 from housesweep.pricing.intervals import Intervals
 from housesweep.pricing.migrations import VERSION, migrated
+from housesweep.pricing.prior import RollTerms
 from housesweep.pricing.sold import Sold
 from housesweep.pricing.state import MANIFEST, State, read_parquet, read_state
 from housesweep.pricing.study_pricer import StudyModel
@@ -48,6 +50,10 @@ class Saved(State):
     typical_error: float | None = None
     """The held-out mean absolute error, at the price level of the last sale."""
     notices: list[str] = []
+    shrinkage: float = 1
+    """How many times smaller the residuals of its own sales are than held-out ones."""
+    equity: Equity | None = None
+    roll: RollTerms | None = None
 
     @classmethod
     def of(

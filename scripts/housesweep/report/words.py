@@ -1,5 +1,6 @@
 """Numbers and names as a reader sees them, in figures and on pages alike."""
 
+import datetime
 import math
 import textwrap
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ NOTHING, BLANK = "–", "(blank)"
 
 
 def money(value: float, like: float | None = None) -> str:
-    """The currency is unknown, so decimals follow the size of `like`, or of the value itself."""
+    """Currencies differ in size, so decimals follow the size of `like`, or of the value itself."""
     size = abs(value if like is None else like)
     if not math.isfinite(size) or size >= 1000 or size == 0:
         return fixed(value, 0)
@@ -20,6 +21,20 @@ def error_text(value: float, like: float | None = None) -> str:
     """An error on the log scale gets one digit more, since models differ in the last."""
     size = abs(value if like is None else like)
     return money(value, like=size / 10 if size < 1 else size)
+
+
+def in_currency(amount: str, currency: str | None) -> str:
+    """A sign such as $ goes before a formatted amount, and a word such as kr after it."""
+    if not currency or amount == NOTHING:
+        return amount
+    if currency[-1].isalpha() or currency.endswith("."):
+        return f"{amount}\N{NO-BREAK SPACE}{currency}"
+    digits = amount.lstrip("+−")
+    return f"{amount.removesuffix(digits)}{currency}{digits}"
+
+
+def day(date: datetime.date) -> str:
+    return f"{date.day} {date:%b %Y}"
 
 
 def fixed(value: float, decimals: int = 0) -> str:

@@ -1,11 +1,12 @@
 """The measures of an assessors' ratio study. Each takes prices and estimates, in any order."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from housesweep.arrays import Floats
+from housesweep.arrays import Floats, Mask
+from housesweep.config.standard import COD_RANGES, Standard
 
 MIN_VEI_SALES = 20
 # So that 110,000 for 100,000 counts as within 10%, whatever the last binary digit says.
@@ -85,6 +86,15 @@ def _share_within(price: Floats, estimate: Floats, margin: float) -> Floats:
     return np.asarray((np.abs(estimate / price - 1) <= margin + ROUNDING).mean(axis=-1))
 
 
+def within_fences(price: Floats, estimate: Floats, reach: float) -> Mask:
+    """The sales whose ratio is at most `reach` interquartile ranges beyond a quartile."""
+    ratios = estimate / price
+    # The standard counts quartiles at (n + 1) / 4.
+    first, third = np.quantile(ratios, [0.25, 0.75], method="weibull")
+    margin = reach * (third - first) + ROUNDING
+    return np.asarray((ratios >= first - margin) & (ratios <= third + margin))
+
+
 def _quotient(above: Floats, below: Floats) -> Floats:
     """Undefined where every house has the same value."""
     return np.asarray(above / np.where(np.abs(below) > ROUNDING**2, below, np.nan))
@@ -98,9 +108,10 @@ class Measure:
     # The usual range, as guidance. Both ends are inside it.
     usual: tuple[float, float] | None = None
 
-    def is_unusual(self, value: float) -> bool:
-        low, high = self.usual or (-np.inf, np.inf)
-        return value < low - ROUNDING or value > high + ROUNDING
+    def is_outside(self, low: float, high: float) -> bool:
+        """Whether all of an interval lies on one side of the usual range."""
+        least, most = self.usual or (-np.inf, np.inf)
+        return high < least - ROUNDING or low > most + ROUNDING
 
 
 MEASURES = {
@@ -113,3 +124,16 @@ MEASURES = {
     "within_10": Measure("Within 10%", within_10, 3),
     "within_20": Measure("Within 20%", within_20, 3),
 }
+
+
+def measures_under(standard: Standard) -> dict[str, Measure]:
+    """The measures, with the ranges for a legal level and a class of property."""
+    level, median = standard.level, MEASURES["median_ratio"]
+    return MEASURES | {
+        "median_ratio": replace(
+            median,
+            usual=(0.9 * level, 1.1 * level),
+            decimals=median.decimals + max(0, round(-np.log10(level))),
+        ),
+        "cod": replace(MEASURES["cod"], usual=COD_RANGES[standard.property_class]),
+    }

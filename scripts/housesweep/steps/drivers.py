@@ -18,8 +18,8 @@ CURVES = 4
 
 def run(job: Job) -> None:
     model, (*_, fold) = Model.load(job.input.model), job.folds
-    target, factors = model.schema.target, factors_of(model.schema, model.place_columns)
-    sales = job.sales([target, *model.columns])
+    target, factors = model.schema.target, factors_of(model)
+    sales = job.sales([target, *(name for factor in factors for name in factor.columns)])
     houses = sample_houses(sales.iloc[fold.held_out], factors, job.params.seed)
     ranked = importances(model.estimate, houses, houses[target].to_numpy(), factors)
     columns = [

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from housesweep.report.figures.models import model_charts
 from housesweep.report.figures.ratios import error_map, ratio_chart
 from housesweep.report.figures.style import Chart
@@ -23,10 +25,8 @@ def _charts(job: Job) -> Iterator[Chart]:
     yield from model_charts(
         findings, prices, lambda row: read_estimates(job.input.leaders, row)[first], schema.target
     )
-    chosen = findings.chosen
-    estimates = read_estimates(job.input.leaders, chosen)[first]
+    errors = pd.read_parquet(job.input.errors, columns=["estimate", "east", "north"])
+    estimates = errors.pop("estimate").to_numpy()
     yield ratio_chart(prices, estimates, schema.target)
-    if schema.coordinates:
-        places = job.sales(list(schema.coordinates)).to_numpy(float)[held_out["sale"]]
-        if chart := error_map(places, prices, estimates, schema):
-            yield chart
+    if schema.coordinates and (chart := error_map(errors.to_numpy(), prices, estimates, schema)):
+        yield chart

@@ -1,6 +1,7 @@
 """Draw what the saved model learned: the market, and what drives prices."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 
@@ -8,6 +9,7 @@ from housesweep.explain.importance import Curve, Importance
 from housesweep.report.figures.drivers import driver_charts
 from housesweep.report.figures.market import market_chart
 from housesweep.report.figures.style import Chart
+from housesweep.report.pages.cells import label
 from housesweep.steps.gallery import save_gallery
 from housesweep.steps.job import Job, read_json
 
@@ -21,8 +23,12 @@ def _charts(job: Job) -> Iterator[Chart]:
     if len(market):
         yield market_chart(market)
     drivers = read_json(job.input.drivers)
+
+    def labelled(found: dict[str, Any]) -> dict[str, Any]:
+        return found | {"name": label(found["name"], job.schema)}
+
     yield from driver_charts(
-        [Importance(**found) for found in drivers["importances"]],
-        [Curve(**curve) for curve in drivers["curves"]],
-        job.schema.target,
+        [Importance(**labelled(found)) for found in drivers["importances"]],
+        [Curve(**labelled(curve)) for curve in drivers["curves"]],
+        label(job.schema.target, job.schema),
     )

@@ -1,6 +1,7 @@
 """Write the report: one page that holds its figures, style and script."""
 
-from pathlib import Path
+from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,18 +10,20 @@ import yaml
 
 from housesweep.config.data import Data
 from housesweep.config.schema import Validation
+from housesweep.config.standard import Standard
 from housesweep.files import write_text
 from housesweep.plausibility import too_good_to_be_true
+from housesweep.report.pages.areas import Areas
+from housesweep.report.pages.cells import label
 from housesweep.report.pages.claims import Claims
 from housesweep.report.pages.comparison import leaderboard_lines, study_summary, ties_by_model
 from housesweep.report.pages.markup import Picture, render
-from housesweep.report.words import cell_text
-from housesweep.stats.findings import Findings, Row
-from housesweep.stats.ratio_study import COLUMNS as RATIO_COLUMNS
-from housesweep.stats.ratio_study import TIER
-from housesweep.stats.ratios import MEASURES
+from housesweep.report.ratio_text import equity_sentence
+from housesweep.report.words import cell_text, in_currency, money
+from housesweep.stats.findings import Findings
+from housesweep.stats.ratio_study import read_for_reader
+from housesweep.stats.ratios import measures_under
 from housesweep.steps.job import Job, read_json
-from housesweep.steps.leaders import read_estimates
 from housesweep.steps.report_data import data_summary
 from housesweep.tables.records import short_names
 
@@ -36,6 +39,10 @@ def run(job: Job) -> None:
         for files in (job.input.drivers, job.input.validations)
     )
     telling = [curve["name"] for curve in drivers["curves"]] if drivers else []
+    schema, standard = job.schema, Standard(**job.params.standard)
+    ratios, errors = read_for_reader(job.input.ratio_study), pd.read_parquet(job.input.errors)
+    prices = _prices(job, findings)
+    level = prices["pricing"]["to_last_sale"] if prices["pricing"] else 1
     page = render(
         "report.html",
         findings=findings,
@@ -48,15 +55,19 @@ def run(job: Job) -> None:
         claims=_claims(job),
         validation=Validation(**config.get("validation", {})),
         validations=validations,
-        pricing=_pricing(job, findings),
+        **prices,
+        error={end: level * value for end, value in asdict(findings.winner_mae).items()},
         drivers=drivers,
-        errors=_largest_errors(job, findings.chosen, telling),
-        ratios=_ratios(job.input.ratio_study),
-        measures=MEASURES,
-        tier=TIER,
-        schema=job.schema,
-        data=data_summary(job),
+        errors=_largest_errors(job, errors, telling),
+        areas=Areas.of(errors, errors.attrs["district"], bool(schema.latitude), MAX_TABLE_ROWS),
+        ratios=ratios.to_dict("records"),
+        measures=measures_under(standard),
+        equity=equity_sentence(ratios),
+        schema=schema,
         source=data.source,
+        label=partial(label, schema=schema),
+        amount=lambda value: in_currency(money(value), schema.currency),
+        data=data_summary(job),
         config=config,
         config_text=yaml.safe_dump(
             config, sort_keys=False, allow_unicode=True, default_flow_style=None, width=100
@@ -81,18 +92,22 @@ def _claims(job: Job) -> Claims | None:
     return Claims.of(tables[0], tables[1], job.params.papers) if tables and len(tables[0]) else None
 
 
-def _pricing(job: Job, findings: Findings) -> object:
-    if not job.input.held_out:
-        return None
-    # A plain comparison should not wait for the pricing libraries to load.
-    from housesweep.steps.report_pricing import pricing_summary
+def _prices(job: Job, findings: Findings) -> dict[str, Any]:
+    found: dict[str, Any] = dict.fromkeys(["pricing", "houses", "houses_map", "roll"])
+    if job.input.held_out:
+        # A plain comparison should not wait for the pricing libraries to load.
+        from housesweep.steps.report_pricing import houses_summary, pricing_summary, roll_summary
 
-    return pricing_summary(job, findings)
+        found["pricing"] = pricing_summary(job, findings)
+        if job.input.roll:
+            found["roll"] = roll_summary(job)
+        if job.input.houses and (not job.input.roll or job.params.config["data"].get("parcels")):
+            found["houses"], found["houses_map"] = houses_summary(job)
+    return found
 
 
-def _largest_errors(job: Job, chosen: Row, columns: list[str]) -> list[dict[str, Any]]:
-    schema, sales = job.schema, job.held_out()
-    sales = sales.assign(estimate=read_estimates(job.input.leaders, chosen)).drop_duplicates("sale")
+def _largest_errors(job: Job, held_out: pd.DataFrame, columns: list[str]) -> list[dict[str, Any]]:
+    schema, sales = job.schema, held_out[["sale", "price", "estimate"]].copy()
     sales["error"] = np.abs(np.log(sales["estimate"] / sales["price"]))
     worst = sales.nlargest(LARGEST_ERRORS, "error")
     names = [name for name in (schema.id, schema.date, *columns) if name]
@@ -112,9 +127,10 @@ def _largest_errors(job: Job, chosen: Row, columns: list[str]) -> list[dict[str,
     ]
 
 
-def _ratios(file: Path) -> list[dict[Any, Any]]:
-    # A district may be called NA or 007.
-    texts = dict.fromkeys(["group", "by", "outside_guidance", "note"], str)
-    blanks = {name: [""] for name in RATIO_COLUMNS if name not in texts}
-    study = pd.read_csv(file, dtype=texts, keep_default_na=False, na_values=blanks)
-    return study.to_dict("records")
+def _data(job: Job) -> dict[str, Any]:
+    reasons = pd.read_csv(job.input.set_aside, usecols=["reason"])["reason"]
+    return {
+        "sales": len(job.prices),
+        "set_aside": reasons.value_counts().to_dict(),
+        "notes": read_json(job.input.ingest)["notes"],
+    }

@@ -9,9 +9,11 @@ from housesweep.learning.fit_file import FitFile
 from housesweep.pricing.assembly import Assembly
 from housesweep.pricing.features.market import Market
 from housesweep.pricing.portfolio import Trained, assemble_blend
+from housesweep.pricing.prior import RollTerms
 from housesweep.pricing.study_model import assemble_study_model
 from housesweep.stats.findings import Findings
 from housesweep.steps.blend import member_fits
+from housesweep.steps.finishing import finish
 from housesweep.steps.job import Job
 from housesweep.steps.leaders import read_estimates
 
@@ -19,7 +21,9 @@ from housesweep.steps.leaders import read_estimates
 def run(job: Job) -> None:
     sales = job.sales()
     made = _blend(job) if hasattr(job.input, "blend") else _study_row(job, sales)
-    calibrated = made.calibrate(sales, job.schema, job.folds)
+    roll = RollTerms(**job.params.roll) if job.params.roll else None
+    calibrated = made.calibrate(sales, job.schema, job.folds, own_sales=roll is None)
+    calibrated = finish(calibrated, sales, job.params.equity, roll)
     with atomic(job.output.held_out) as partial:
         calibrated.held_out.to_parquet(partial, index=False)
     write_csv(_index(made.final.market, made.final.encoder.date), job.output.market)

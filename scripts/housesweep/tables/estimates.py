@@ -1,6 +1,8 @@
 """A table of estimates beside sale prices, for a ratio study."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -8,82 +10,82 @@ import pandas as pd
 from housesweep.arrays import Floats
 from housesweep.config.data import Data
 from housesweep.errors import UserError
-from housesweep.tables.formats.read import read_table, require_columns
-from housesweep.tables.inference.columns import named_columns, schema_of, type_columns
-from housesweep.tables.inference.proposals import marked_sales, with_roles
-from housesweep.tables.records import Records
+from housesweep.tables.formats.read import require_columns
+from housesweep.tables.market_sales import MarketSales, market_sales
+from housesweep.tables.records import Records, conventions_by_column
 from housesweep.tables.schema import Column
-from housesweep.tables.validity.rules import screen_unusable, validate
-from housesweep.tables.validity.sales import Sales
-from housesweep.tables.values.conventions import Conventions
-from housesweep.tables.values.convert import Converted, convert
+from housesweep.tables.sources import read_roll, read_sales
+from housesweep.tables.values.convert import convert
 
 
 @dataclass(frozen=True)
 class Estimates:
     price: Floats
-    estimate: Floats
-    group: "pd.Series[str] | None"
+    values: dict[str, Floats]
+    groups: list[pd.Series]
+    dates: pd.Series | None
+    # Each estimate over the prior value: of the sold parcels, and of the unsold ones.
+    changes: dict[str, tuple[Floats, Floats]]
     notes: list[str]
 
 
-def read_estimates(given: Data, estimate: str, by: str | None) -> Estimates:
-    """The valid sales of `given`, whose target is the price, that have an estimate."""
-    wanted = [given.target, estimate, *([by] if by else [])]
-    table = Records.of(read_table(given.sales_files[0], given, wanted))
-    price, estimate, *groups = require_columns(table, wanted)
-    if price == estimate:
+def read_estimates(
+    given: Data, estimates: Sequence[str], by: Sequence[str], needs_dates: bool = False
+) -> Estimates:
+    """The valid sales of `given`, whose target is the price, that have every estimate."""
+    table, data = read_sales(given)
+    (price,) = require_columns(table, [data.target])
+    estimates, by = (list(dict.fromkeys(require_columns(table, [*n]))) for n in (estimates, by))
+    if price in estimates:
         raise UserError(f"--estimate and --price both name column '{price}'. Name two columns.")
-    notes = list(table.notes)
-    data = _with_proposals(table, given.model_copy(update={"prior": estimate}), notes)
+    values = {name: _column(table, name, "number", data).to_numpy() for name in estimates}
+    first = estimates[0]
+    data = data.model_copy(update={"prior": first})
     try:
-        columns = _typed(table, data, given)
+        sales = market_sales(table, data, values[first], needs_dates)
     except UserError as error:
         message = str(error).replace("`prior`", "--estimate").replace("`target`", "--price")
         raise UserError(message) from None
-    sales = Sales(table, columns, schema_of(columns, data))
-    screen, decisions = screen_unusable(sales, data, notes, needs_dates=False)
-    validate(screen, sales, data, decisions, notes, estimate)
-
-    estimates = columns[estimate].values.to_numpy()
-    left_out = {str(k): list(rows) for k, rows in screen.listing().groupby("reason")["row"]}
-    left_out["no estimate above 0"] = list(np.flatnonzero(screen.in_use & ~(estimates > 0)) + 1)
-    notes += [
-        f"Left out, {reason}: {len(rows):,}, the first in row {rows[0]}."
-        for reason, rows in left_out.items()
-        if rows
-    ]
-    used = screen.in_use & (estimates > 0)
-    if not used.any():
-        problem = f"{table.source} has no row with numbers above 0 in '{estimate}' and '{price}'."
-        raise UserError(" ".join([problem, *notes]))
-    group = None
-    for name in groups:
-        column = Column(name=name, type="category", role="feature")
-        group = convert(column, name, Conventions(table, data), False).values[used].rename(name)
-    return Estimates(sales.prices[used], estimates[used], group, notes)
+    if needs_dates and sales.dates is None:
+        raise UserError(f"{table.source} has no plain date of sale. Name its column with --date.")
+    for name in estimates:
+        sales.leave_out(~(values[name] > 0), f"no {name if estimates[1:] else 'estimate'} above 0")
+    sales.require_some(f"row with numbers above 0 in '{', '.join(estimates)}' and '{price}'")
+    used = sales.used
+    return Estimates(
+        price=sales.prices[used],
+        values={name: column[used] for name, column in values.items()},
+        groups=[_column(table, name, "category", data)[used] for name in by],
+        dates=None if sales.dates is None else sales.dates[used],
+        changes=_changes(sales, estimates, given.prior) if given.prior else {},
+        notes=sales.notes,
+    )
 
 
-def _with_proposals(table: Records, given: Data, notes: list[str]) -> Data:
-    data = with_roles(table, given)
-    if data.validate_sales:
-        rules = marked_sales(table, data, np.zeros(len(table), dtype=bool))
-        notes += [
-            f"'{name}' marks sales that are not market sales: {', '.join(rule.exclude)}."
-            for name, rule in rules.items()
-        ]
-        data = data.model_copy(update={"keep": data.keep | rules})
-    # Prices are judged by the estimate alone: other columns of such a table derive from the price.
-    unplaced = data.model_copy(update=dict.fromkeys(("latitude", "longitude", "x", "y")))
-    others = [name for name in table.columns if name not in named_columns(unplaced)]
-    return unplaced.model_copy(update={"ignore": others})
+def _column(
+    table: Records, name: str, kind: Literal["number", "category"], data: Data
+) -> pd.Series:
+    column = Column(name=name, type=kind, role="target" if kind == "number" else "feature")
+    return convert(column, name, conventions_by_column(table, data)[name], False).values.rename(
+        name
+    )
 
 
-def _typed(table: Records, data: Data, given: Data) -> dict[str, Converted]:
-    try:
-        return type_columns(table, data)
-    except UserError:
-        if given.date or not data.date or given.day_first is not None:
-            raise
-        # The rules ask which dates are equal and in which year they are, so either order will do.
-        return type_columns(table, data.model_copy(update={"day_first": False}))
+def _changes(
+    sales: MarketSales, estimates: Sequence[str], prior: str
+) -> dict[str, tuple[Floats, Floats]]:
+    data, parcels, sold, unsold = sales.data, sales.table, sales.used, ~(sales.prices > 0)
+    if data.parcels and data.id:
+        parcels, ids = Records.of(read_roll(data)), sales.table.columns[data.id].series()
+        (key,) = require_columns(parcels, [data.parcels_id or data.id])
+        sold = parcels.columns[key].series().isin(ids[sales.used]).to_numpy()
+        unsold = ~sold
+    prior, *estimates = require_columns(parcels, [prior, *estimates])
+    before = _column(parcels, prior, "number", data).to_numpy()
+    changes = {}
+    for name in (name for name in estimates if name != prior):
+        after = _column(parcels, name, "number", data).to_numpy()
+        known = (before > 0) & (after > 0)
+        change = np.divide(after, before, where=known, out=np.zeros(len(known)))
+        changes[name] = change[known & sold], change[known & unsold]
+    return changes

@@ -1,8 +1,8 @@
 """Houses to price, typed as the sales were. No row is dropped or moved."""
 
 import difflib
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +38,8 @@ class Houses:
     table: pd.DataFrame
     unreadable: pd.DataFrame
     notes: list[str] = field(default_factory=list)
+    # Columns that were asked for by name, as the file writes them.
+    carried: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
 def read_houses(
@@ -46,13 +48,14 @@ def read_houses(
     settings: FileSettings | None,
     needed: list[str],
     parcels: str | Path | None = None,
+    carry: Sequence[str] = (),
 ) -> Houses:
     """Columns that the file lacks are taken from the roll `parcels`, by the id."""
     settings = _with_sales_encoding(settings, schema)
     table = read_table(path, settings, _wanted(schema, needed))
-    return _typed(
-        _with_roll(table, schema, settings, needed, parcels, read_table), schema, settings, needed
-    )
+    table = _with_roll(table, schema, settings, needed, parcels, read_table)
+    carried = {name: table.columns[name].as_written() for name in require_columns(table, [*carry])}
+    return replace(_typed(table, schema, settings, needed), carried=pd.DataFrame(carried))
 
 
 def type_houses(frame: pd.DataFrame, schema: Schema, needed: list[str]) -> Houses:

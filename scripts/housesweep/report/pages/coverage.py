@@ -1,4 +1,4 @@
-"""How often the held-out ranges held the price: overall, by tier of the estimate, and by area."""
+"""How often the held-out ranges held the price: overall, and by tier of the estimate."""
 
 import math
 from dataclasses import dataclass
@@ -8,19 +8,11 @@ import numpy as np
 import pandas as pd
 
 from housesweep.pricing.intervals import COVERAGE
-from housesweep.report.words import cell_text, money, number
+from housesweep.report.words import money
 from housesweep.stats.bootstrap import TAILS
 
 TIERS = 5
 MIN_SALES_IN_TIER = 30
-MAX_AREAS = 30
-COMPASS = np.array(
-    [
-        ["south-west", "south", "south-east"],
-        ["west", "centre", "east"],
-        ["north-west", "north", "north-east"],
-    ]
-)
 
 
 @dataclass(frozen=True)
@@ -56,20 +48,3 @@ def by_tier(ranges: pd.DataFrame) -> list[Coverage]:
         Coverage.of(f"{money(tier['estimate'].min())} to {money(tier['estimate'].max())}", tier)
         for tier in tiers
     ]
-
-
-def by_area(ranges: pd.DataFrame, areas: pd.Series) -> list[Coverage]:
-    """The areas with most sales come first, and the smallest are pooled."""
-    codes, names = pd.factorize(areas, use_na_sentinel=False)
-    order = np.argsort(-np.bincount(codes), kind="stable")
-    found = [Coverage.of(cell_text(names[n]), ranges[codes == n]) for n in order[:MAX_AREAS]]
-    if len(rest := order[MAX_AREAS:]):
-        found.append(Coverage.of(f"the other {number(len(rest))}", ranges[np.isin(codes, rest)]))
-    return found
-
-
-def compass_areas(places: pd.DataFrame) -> pd.Series:
-    """The map in thirds each way, from the east and the north coordinate."""
-    ranks = places.rank(pct=True).fillna(0).to_numpy()
-    east, north = np.minimum(ranks * 3, 2).astype(int).T
-    return pd.Series(COMPASS[north, east]).where(places.notna().all(axis=1).to_numpy())

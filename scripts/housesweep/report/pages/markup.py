@@ -3,6 +3,7 @@
 import base64
 import struct
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -13,6 +14,7 @@ TEMPLATES = Path(__file__).with_name("templates")
 FILTERS = (
     words.counted,
     words.error_text,
+    words.day,
     words.fixed,
     words.listing,
     words.money,
@@ -40,6 +42,11 @@ class Picture:
 
 
 def render(template: str, **context: object) -> str:
+    return _environment().get_template(template).render(context)
+
+
+@cache
+def _environment() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -48,4 +55,4 @@ def render(template: str, **context: object) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {function.__name__: function for function in FILTERS}
-    return environment.get_template(template).render(context)
+    return environment

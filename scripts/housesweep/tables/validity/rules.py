@@ -67,6 +67,10 @@ def screen_unusable(
         )
     if data.date and sales.days is not None and needs_dates:
         screen_undated(screen, table.columns[data.date], sales.days)
+    if data.date and data.until:
+        late = sales.columns[data.date].values.dt.normalize() > pd.Timestamp(data.until)
+        when = table.columns[data.date].text
+        screen.set_aside(late.to_numpy(), Reason.TOO_LATE, when, even_if_kept=True)
     if unusable := int((decisions.keep & ~screen.in_use).sum()):
         notes.append(
             f"Rows that the review file keeps, but that lack a price or a date: {unusable:,}."

@@ -25,6 +25,7 @@ class Reason(StrEnum):
     TOTAL = "totals row"
     NO_PARCEL = "no parcel in the roll"
     NO_DATE = "no date"
+    TOO_LATE = "after the valuation date"
     PLACEHOLDER_DATE = "placeholder date"
     STRAY_DATE = "implausible date"
     DUPLICATE = "duplicate"

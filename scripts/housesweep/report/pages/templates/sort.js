@@ -1,5 +1,4 @@
-for (const table of document.querySelectorAll("table.sortable")) {
-  const headers = [...table.tHead.rows[table.tHead.rows.length - 1].cells];
+function makeSortable(headers, sort) {
   headers.forEach((header, column) => {
     const button = document.createElement("button");
     button.append(...header.childNodes);
@@ -8,8 +7,7 @@ for (const table of document.querySelectorAll("table.sortable")) {
       const sign = header.getAttribute("aria-sort") === "ascending" ? -1 : 1;
       headers.forEach((other) => other.removeAttribute("aria-sort"));
       header.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-      const body = table.tBodies[0];
-      body.append(...[...body.rows].sort((a, b) => compare(a.cells[column], b.cells[column], sign)));
+      sort(column, sign);
     });
   });
 }
@@ -21,4 +19,11 @@ function compare(a, b, sign) {
   }
   const [x, y] = [a, b].map((cell) => parseFloat(cell.dataset.value));
   return isNaN(x) - isNaN(y) || sign * (x - y) || 0;
+}
+
+for (const table of document.querySelectorAll("table.sortable")) {
+  const body = table.tBodies[0];
+  makeSortable([...table.tHead.rows[table.tHead.rows.length - 1].cells], (column, sign) =>
+    body.append(...[...body.rows].sort((a, b) => compare(a.cells[column], b.cells[column], sign))),
+  );
 }
