@@ -37,6 +37,9 @@ def days(day_first: bool | None = None, **columns: list[str]) -> list[str]:
         "13. Oktober 2014",
         "13 de octubre de 2014",
         "2014年10月13日",
+        "1031013",
+        "103/10/13",
+        "13/10/2557",
         "41925",
         "1413158400",
         "1413158400000",
@@ -47,7 +50,18 @@ def test_days(text: str) -> None:
 
 
 @pytest.mark.parametrize(
-    "text", ["2014-10", "10/2014", "201410", "Oct 2014", "Oct-14", "2014Q4", "2014.75", "2014,750"]
+    "text",
+    [
+        "2014-10",
+        "10/2014",
+        "201410",
+        "Oct 2014",
+        "Oct-14",
+        "2014Q4",
+        "2014年第4四半期",
+        "2014.75",
+        "2014,750",
+    ],
 )
 def test_months(text: str) -> None:
     assert days(sold=[text]) == ["2014-10-01"]

@@ -47,6 +47,7 @@ LEAKS: dict[str, Derivation] = {
     "per foot, rounded": lambda t: (t.price / t.a).round(),
     "per foot, cut": lambda t: t.price // t.a,
     "per foot, as money": lambda t: (t.price / t.a).map("${:,.2f}".format),
+    "per foot, to two digits": lambda t: (100 * t.price / t.a).map("{:.2g}".format).astype(float),
     "per metre": lambda t: (t.price / (t.a * 0.0929)).round(),
     "per foot, on most rows": lambda t: (
         t.price / t.a * np.where(t.index % 3, 1, noise(0.3))
@@ -144,10 +145,11 @@ def test_a_unit_price_net_of_parking(share):
     assert leaks(from_table(parking(table(), share), date="sold")) == ["z"]
 
 
-def test_the_area_stays_though_it_is_the_one_that_was_rounded():
+@pytest.mark.parametrize("decimals", [0, 1])
+def test_the_area_stays_though_it_is_the_one_that_was_rounded(decimals):
     frame = table()
-    exact = frame["a"] * noise(0.01) * 0.0929
-    frame = frame.assign(a=exact.round(1), z=(frame["price"] / exact * 100).round())
+    exact = frame["a"] * noise(0.01) * 0.03
+    frame = frame.assign(a=exact.round(decimals), z=(frame["price"] / exact * 100).round())
     assert leaks(from_table(frame.assign(price=frame["price"] * 100), date="sold")) == ["z"]
 
 

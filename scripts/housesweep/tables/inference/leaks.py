@@ -90,6 +90,11 @@ class _Sample:
         self.partners += combinations(sizes[:SUMMED_COLUMNS], 2)
         totals = (np.sum([self.values[name] for name in parts], axis=0) for parts in self.partners)
         self.partner_logs = np.array([Logged.of(total, step=0).logs for total in totals])
+        # A register may round the area after dividing by it. A count is exact.
+        self.partner_slack = np.zeros_like(self.partner_logs)
+        for place, name in enumerate(numeric):
+            if self._is_varied(name):
+                self.partner_slack[place] = self.logged[name].slack
 
     def _codes(self, name: str) -> Floats:
         codes = pd.factorize(self.frame[name], sort=True)[0]
@@ -214,12 +219,13 @@ class _Sample:
             rows = np.flatnonzero(~np.isnan(column.logs))[:SCREENED_SALES]
             if len(rows) < LEAST_ROWS:
                 continue
-            half, slack = len(rows) // 2, column.slack + CLOSE
+            half = len(rows) // 2
             alone = column.logs - signs[0] * self.log_prices
             # Comparing pairs of rows rules out most partners without taking a median.
             rest = alone[rows] - signs[1] * self.partner_logs[:, rows]
             gaps = np.abs(rest[:, :half] - rest[:, half : 2 * half])
-            agreeing = (gaps <= slack[rows[:half]] + slack[rows[half : 2 * half]]).sum(axis=1)
+            room = column.slack[rows] + self.partner_slack[:, rows] + CLOSE
+            agreeing = (gaps <= room[:, :half] + room[:, half : 2 * half]).sum(axis=1)
             found = False
             for index in np.flatnonzero(agreeing > SOME**2 * np.isfinite(gaps).sum(axis=1)):
                 parts = self.partners[index]
@@ -227,9 +233,11 @@ class _Sample:
                     continue
                 partner = signs[1] * self.partner_logs[index]
                 together = alone - partner
+                rounding = np.minimum(column.slack + self.partner_slack[index], relations.COARSEST)
+                slack = rounding + CLOSE
                 share = steady_share(together, slack)
                 if share <= MOST:
-                    spike = relations.spikes(together, column.slack + self.logged[parts[0]].slack)
+                    spike = relations.spikes(together, rounding)
                     if (share := spike.max()) < SOME or share * len(spike) < LEAST_ROWS:
                         continue
                 # Neither may do as well without the other.

@@ -30,8 +30,18 @@ class Logged:
     @classmethod
     def of(cls, values: Floats, step: float | None = None) -> "Logged":
         positive = np.where(values > 0, values, np.nan)
-        step = rounding_step(values) if step is None else step
-        return cls(np.log(positive), np.minimum(step / 2 / positive, COARSEST))
+        steps = np.fmax(rounding_step(values), _digit_steps(positive)) if step is None else step
+        return cls(np.log(positive), np.minimum(steps / 2 / positive, COARSEST))
+
+
+def _digit_steps(positive: Floats) -> Floats | float:
+    """Each value's step, where a register gives only two or three significant digits."""
+    for digits in (2, 3):
+        steps = 10 ** (np.floor(np.log10(positive)) + 1 - digits)
+        multiples = (positive / steps)[np.isfinite(positive)]
+        if len(multiples) and np.allclose(multiples, np.round(multiples), rtol=0, atol=1e-6):
+            return np.asarray(steps)
+    return 0.0
 
 
 def rounding_step(values: Floats) -> float:

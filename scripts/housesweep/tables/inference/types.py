@@ -102,6 +102,7 @@ def _holds_dates(name: str, sample: Cells) -> bool:
         # Whole years stay numbers, and so does anything that may be an amount.
         dated = r"^((19|20)\d\d([.,]\d*[1-9]\d*|[01]\d([0-3]\d)?)|[2-5]\d{4}([.,]\d+)?)$"
         dated += r"|^(1\d{9}|1?\d{9}000)$"  # Unix times, as JSON holds them.
+        dated += r"|^[01]\d\d[01]\d[0-3]\d$"  # Taiwan's years.
         if not named or names.hints(names.MONEY, name):
             return False
         if sample.share(matches(sample.texts, dated)) < 0.5:

@@ -46,10 +46,11 @@ FILLER = re.compile(
     r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b|(?<=\d)(st|nd|rd|th|er)\b|\b(of|de)\b"
     r"|[年月日년월일]|(?<=\d) ?[\u0433r]\.?$"
 )
-YEARS = range(1600, 2200)
+YEARS, TAIWANESE_YEARS = range(1600, 2200), range(40, 150)
 # Two-digit years follow POSIX, so that nothing depends on today's date.
 LAST_SHORT_YEAR, LONGEST_PAUSE = 68, 5
 SERIAL_ZERO, UNIX_ZERO = datetime.date(1899, 12, 30), datetime.date(1970, 1, 1)
+QUARTER = (["q"], ["第", "四半期"], ["第", "季度"])
 SERIALS = (10_000, 80_000)
 
 
@@ -57,6 +58,10 @@ def _day(year: str | int, month: str | int, day: str | int = 1) -> Day:
     number = int(year)
     if isinstance(year, str) and len(year) == 2:
         number += 2000 if number <= LAST_SHORT_YEAR else 1900
+    elif isinstance(year, str) and len(year) == 3 and number in TAIWANESE_YEARS:
+        number += 1911
+    elif number - 543 in range(1900, 2100):  # The Thai calendar.
+        number -= 543
     try:
         return datetime.date(number, int(month), int(day)) if number in YEARS else None
     except (ValueError, OverflowError):
@@ -77,6 +82,8 @@ def _from_number(text: str) -> Day:
     if SERIALS[0] < number < SERIALS[1]:
         return SERIAL_ZERO + datetime.timedelta(whole)
     digits = str(whole)
+    if len(text) == 7 and text.isdecimal():  # Taiwan's 1031013.
+        return _day(text[:3], text[3:5], text[5:])
     if len(digits) in (6, 8):
         return _day(digits[:4], digits[4:6], digits[6:] or 1)
     if len(digits) >= 9:
@@ -112,12 +119,12 @@ def _read(text: str, loose: bool) -> tuple[Day, Day]:
     day = None
     if len(names) == 1 and names[0] in MONTHS:
         day = _with_month_name(MONTHS[names[0]], numbers, parts[0] == names[0], loose)
-    elif names == ["q"] and sorted(lengths) == [1, 4]:
+    elif names in QUARTER and sorted(lengths) == [1, 4]:
         quarter, year = sorted(numbers, key=len)
         day = _day(year, 3 * int(quarter) - 2)
     elif names:
         pass
-    elif len(numbers) == 3 and lengths[0] == 4:
+    elif len(numbers) == 3 and lengths[0] in (3, 4):
         day = _day(*numbers)
     elif len(numbers) == 3 and lengths[2] in (2, 4):
         first, second, year = numbers
@@ -156,7 +163,7 @@ class Dates:
 
     @property
     def _has_short_year(self) -> Mask:
-        return self.readable & ~matches(self.cells.texts, r"\d{4}")
+        return self.readable & ~matches(self.cells.texts, r"\d{3}")
 
     def days(self, day_first: bool, last_year: int | None) -> Days:
         days = self.readings[day_first]
