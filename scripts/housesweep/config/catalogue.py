@@ -50,11 +50,8 @@ class MemberEntry:
 
 
 MEMBERS = {
-    "kriged_linear": MemberEntry(
-        "linear.KrigedLinear", 0.5, "A sum of each column's effect, corrected by nearby sales."
-    ),
     "kernel": MemberEntry(
-        "kernel.Kernel", 10, "Kernel regression: a smooth average over the most similar sales."
+        "kernel.Kernel", 3, "Kernel regression: a smooth average over the most similar sales."
     ),
     "kriged_trees": MemberEntry(
         "trees.KrigedTrees", 15, "Boosted trees on the house itself, corrected by nearby sales."

@@ -24,9 +24,11 @@ from housesweep.pricing.features.features import Features
 from housesweep.pricing.features.preparer import Preparer
 from housesweep.pricing.intervals import MOST_SALES, Appraisal
 from housesweep.pricing.members import Member, StoredMember, member_class
+from housesweep.pricing.numerics import by_size
 from housesweep.pricing.state import State
 from housesweep.tables.schema import Schema
 
+FULL_EFFORT_UP_TO = 3000
 SECONDS_KEY = b"housesweep.seconds"
 
 
@@ -41,22 +43,30 @@ class MemberLearner:
 
     name: str
     seed: int
+    effort: float = 1
     member: Member = field(init=False)
 
     columns: ClassVar[list[str]] = [price_column(None)]
-    scored_training_rows: ClassVar[int] = 3000
+    scored_training_rows: ClassVar[int] = 2000
 
     def transform(self, features: pd.DataFrame) -> Features:
         return Features.from_frame(features)
 
     def fit(self, features: Features, target: Floats) -> list[float]:
         start = clock()
-        self.member = member_class(self.name).fit(features, target - features.market, self.seed)
+        self.member = member_class(self.name).fit(
+            features, target - features.market, self.seed, self.effort
+        )
         return [clock() - start]
 
     def predict(self, features: Features) -> Iterator[tuple[Floats, float]]:
         start = clock()
         yield self.member.predict(features) + features.market, clock() - start
+
+
+def fold_effort(sales: int) -> float:
+    """A fold's fit only measures errors, which a third of the work does to within a per cent."""
+    return by_size(sales, 1, 0.3, 0.3) if sales > FULL_EFFORT_UP_TO else 1
 
 
 def splits_of(folds: Folds, sales: int) -> list[Fold]:
@@ -83,7 +93,9 @@ def prepare(
 def fit_member(name: str, variants: Sequence[Path], seed: int) -> tuple[FitFile, Trained]:
     *folds, all_sales = variants
     fit, last_fold = fit_folds(
-        lambda _: MemberLearner(name, seed), map(Variant.read, folds), {"model": name, "seed": seed}
+        lambda variant: MemberLearner(name, seed, fold_effort(len(variant.target))),
+        map(Variant.read, folds),
+        {"model": name, "seed": seed},
     )
     for measures, fold in zip(fit.measures[price_column(None)], folds, strict=True):
         # A member cannot price without the features, so their cost is part of its own.

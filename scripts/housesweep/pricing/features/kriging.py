@@ -12,8 +12,8 @@ from housesweep.pricing.numerics import Adam, robust_spread
 from housesweep.pricing.state import State
 
 NEIGHBOURS = 32
-STEPS = 100
-RATE = 0.2
+STEPS = 64
+RATE = 0.25
 JITTER = 1e-6
 TRIED = 2000
 BATCH = 128
@@ -45,7 +45,7 @@ class Kriging(State):
     count: int = NEIGHBOURS
     jitter: float = JITTER
     trust: float = 1
-    """Scales the weights down where the neighbours prove to tell less than the kernel says."""
+    """Scales the weights down where most sales are tied and their neighbours tell little."""
     lines: list[Line] = []
     """Each multiplies one of the last kernels, in order."""
     parcels: Array | None = None
@@ -87,9 +87,14 @@ class Kriging(State):
             rows = model._find(sites)
             kernels = model._kernels(sites, rows)
             optimiser.step(model._gradient(kernels, residuals[own], residuals[rows]))
+        # Among many equal sales, the nearest are a chance sample, which the kernel cannot know.
         tried = evenly(count, TRIED)
-        foretold = model.neighbours(sales.take(tried))[0].mean(residuals)
-        model.trust = _shrunk_slope(foretold, residuals[tried])
+        if (
+            not lines
+            and (sales.covariates[rows] == sites.covariates[:, None]).all(axis=(1, 2)).mean() > 0.5
+        ):
+            foretold = model.neighbours(sales.take(tried))[0].mean(residuals)
+            model.trust = _shrunk_slope(foretold, residuals[tried])
         return model
 
     def neighbours(self, sites: Sites) -> tuple[Neighbours, Array]:
@@ -180,6 +185,4 @@ def _shrunk_slope(foretold: Array, residuals: Array) -> float:
     if products.sum() <= 0:
         return 0.0
     shrinkage = max(0, 1 - 2 * (products @ products) / products.sum() ** 2)
-    slope = float(shrinkage * products.sum() / (foretold @ foretold))
-    # Chance alone takes a sound kernel's slope a little below 1.
-    return min(slope / 0.8, 1.0)
+    return min(float(shrinkage * products.sum() / (foretold @ foretold)), 1.0)

@@ -21,7 +21,7 @@ from housesweep.pricing.numerics import as_matrix, in_chunks, winsorise
 from housesweep.pricing.state import State
 from housesweep.tables.schema import Schema
 
-MOST_COVARIATES = 12
+MOST_COVARIATES = 16
 COMPARED_COVARIATES = 4
 # Its place among the covariates, after east and north.
 WORTH = 2

@@ -67,7 +67,8 @@ def fit_ridge(terms: list[Term], target: Array) -> Fit:
     variances = np.full(len(terms), noise / 4)
     stiff = np.array([term.stiff for term in terms])
     weights = np.minimum(1, 4 * robust_spread(target) / (np.abs(target) + 1e-12))
-    for stage, rounds in enumerate((1, 2, 2, 2) if len(target) < SMALL else (1, 1, 2)):
+    stages = (1, 2, 2, 2) if len(target) < SMALL else (1, 1, 1)
+    for stage, rounds in enumerate(stages):
         variances[stiff] = {0: noise / len(target), 1: noise / 30}.get(stage, variances[stiff])
         gram = _gram(design, weights)
         moment = design.T @ (weights * target)
@@ -87,7 +88,7 @@ def fit_ridge(terms: list[Term], target: Array) -> Fit:
                 used += free
             noise = max(weights @ residuals**2 / max(len(target) - used, 1), 1e-6)
         # A sale is judged by how the others price it, or a lone wild one would excuse itself.
-        leverage = _leverage(design, inverse)
+        leverage = _leverage(design, inverse, LEVERAGE_ROWS if stage == len(stages) - 1 else SMALL)
         unseen = residuals / (1 - np.minimum(weights * leverage.sum(axis=1), 0.9))
         influence = weights * unseen
         weights = np.minimum(1, HUBER * robust_spread(unseen) / (np.abs(unseen) + 1e-12)) ** 2
@@ -121,13 +122,13 @@ def invert(system: Array) -> Array:
     return np.asarray(lower + np.tril(lower, -1).T)
 
 
-def _leverage(design: sparse.csr_array, inverse: Array) -> Array:
+def _leverage(design: sparse.csr_array, inverse: Array, exact_up_to: int) -> Array:
     """Each row's leverage on its own fit, through each of its entries.
 
     On a large table it is slight, and the mean of a sample stands for every row.
     """
     count = design.shape[0]
-    rows = evenly(count, count if count <= LEVERAGE_ROWS else 2000)
+    rows = evenly(count, count if count <= exact_up_to else 1000)
     values, columns = design.data.reshape(count, -1), design.indices.reshape(count, -1)
     exact = np.concatenate(
         [

@@ -12,6 +12,9 @@ from housesweep.pricing.features.features import Features
 from housesweep.pricing.numerics import by_size
 from housesweep.pricing.state import State
 
+# No longer fitted, but in models of format 1.
+RETIRED = {"kriged_linear": "linear.KrigedLinear"}
+
 
 class Member(State):
     """Learns log prices, less the market level, from the pricing features."""
@@ -25,15 +28,16 @@ class Member(State):
         return by_size(sales, *cls.PRIOR)
 
     @classmethod
-    @abstractmethod
-    def fit(cls, features: Features, target: Array, seed: int) -> Self: ...
+    def fit(cls, features: Features, target: Array, seed: int, effort: float = 1) -> Self:
+        """`effort` is the share of the usual trees or networks to train."""
+        raise NotImplementedError(f"{cls.__name__} only prices in models that were saved with it")
 
     @abstractmethod
     def predict(self, features: Features) -> Array: ...
 
 
 def member_class(name: str) -> type[Member]:
-    module, _, class_name = MEMBERS[name].home.partition(".")
+    module, _, class_name = (RETIRED.get(name) or MEMBERS[name].home).partition(".")
     found: type[Member] = getattr(importlib.import_module(f"{__name__}.{module}"), class_name)
     return found
 

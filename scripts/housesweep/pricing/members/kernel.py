@@ -10,6 +10,7 @@ from housesweep.pricing.features.features import Features
 from housesweep.pricing.members import Member
 from housesweep.pricing.numerics import (
     Scaler,
+    by_size,
     deviation,
     in_chunks,
     robust_spread,
@@ -19,7 +20,6 @@ from housesweep.pricing.numerics import (
 from housesweep.pricing.state import State
 
 EXACT_UP_TO = 3000
-CENTRES = 800
 MOST_SALES = 40_000
 HUBER = 1.5
 NOISE = 0.06
@@ -55,7 +55,7 @@ class Space(State):
 class Kernel(Member):
     """Exact on a small table. On a large one it mends the hedonic model, from a few centres."""
 
-    PRIOR = (0.55, 0.08, 0.05)
+    PRIOR = (0.55, 0.03, 0.01)
 
     name: str = "kernel"
     space: Space
@@ -70,7 +70,7 @@ class Kernel(Member):
         return super().prior(sales) * min(1, sales / 1000)
 
     @classmethod
-    def fit(cls, features: Features, target: Array, seed: int) -> Self:
+    def fit(cls, features: Features, target: Array, seed: int, effort: float = 1) -> Self:
         if len(target) > EXACT_UP_TO:
             return cls._fit_from_centres(features, target, seed)
         space = Space.fit(features, plain=0.6, length=1.3)
@@ -90,8 +90,10 @@ class Kernel(Member):
             winsorise(target - features.hedonic),
         )
         rows = np.random.default_rng(seed).permutation(len(target))[:MOST_SALES]
-        centres = space.locate(features, rows[:CENTRES])
-        system, moment = _matern(centres, centres) + 1e-5 * np.eye(CENTRES), np.zeros(CENTRES)
+        # On a large table it adds little to the other members, so it may cost little.
+        count = round(by_size(len(target), 2000, 150, 100))
+        centres = space.locate(features, rows[:count])
+        system, moment = _matern(centres, centres) + 1e-5 * np.eye(count), np.zeros(count)
         for part in np.array_split(rows, len(rows) // 1000):
             kernel = _matern(space.locate(features, part), centres)
             system += kernel.T @ kernel

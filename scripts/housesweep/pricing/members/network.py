@@ -19,7 +19,7 @@ Layers = list[tuple[Array, Array]]
 
 
 class Network(Member):
-    PRIOR = (0.05, 0.38, 0.25)
+    PRIOR = (0.12, 0.4, 0.25)
 
     name: str = "network"
     scaler: Scaler
@@ -29,7 +29,7 @@ class Network(Member):
     residuals: Array
 
     @classmethod
-    def fit(cls, features: Features, target: Array, seed: int) -> Self:
+    def fit(cls, features: Features, target: Array, seed: int, effort: float = 1) -> Self:
         scaler, sales = Scaler.fit(features.house), len(target)
         inputs = in_chunks(
             lambda rows: scaler.transform(features.house[rows]).astype("f", "C"), sales
@@ -37,8 +37,9 @@ class Network(Member):
         unit = robust_spread(target - features.kriged)
         wanted = (target - features.hedonic) / unit
         random = np.random.default_rng(seed)
-        count = round(by_size(sales, 4, 3, 2))
-        weights = [_train(inputs, wanted, features, random) for _ in range(count)]
+        work = by_size(sales, 4, 3.5, 2) * effort
+        count = max(1, round(work))
+        weights = [_train(inputs, wanted, features, random, min(work, 1)) for _ in range(count)]
         fitted = np.mean([_outputs(network, inputs) for network in weights], axis=0)
         residuals = features.neighbours.shrink(wanted - fitted)
         return cls(scaler=scaler, unit=unit, weights=weights, residuals=residuals)
@@ -91,7 +92,9 @@ def _backward(layers: Layers, inputs: Array, target: Array, slopes: Layers) -> N
             delta = np.dot(delta, matrix.T) * (level > 0)
 
 
-def _train(inputs: Array, wanted: Array, features: Features, random: np.random.Generator) -> Array:
+def _train(
+    inputs: Array, wanted: Array, features: Features, random: np.random.Generator, effort: float
+) -> Array:
     sales, width = inputs.shape
     weights = np.zeros(sum((rows + 1) * columns for rows, columns in _shapes(width)), np.float32)
     gradient = np.zeros_like(weights)
@@ -101,7 +104,7 @@ def _train(inputs: Array, wanted: Array, features: Features, random: np.random.G
             0, (1 if len(bias) > 1 else 0.1) / len(matrix) ** 0.5, matrix.shape
         )
     batches = max(1, round(sales / by_size(sales, 64, 256, 256)))
-    epochs = max(1, min(round(by_size(sales, 15, 30, 14)), MOST_STEPS // batches))
+    epochs = max(1, round(effort * min(by_size(sales, 15, 30, 14), MOST_STEPS / batches)))
     optimiser = Adam(weights, RATE, epochs * batches, decay=by_size(sales, 10, 1.5, 0.1))
     for epoch in range(epochs):
         if epoch % REFRESH_EPOCHS == 0:

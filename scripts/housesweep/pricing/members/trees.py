@@ -29,7 +29,13 @@ class Trees(State):
 
 
 def _boost(
-    columns: Array, target: Array, wild: Array, rounds: float, seed: int, **settings: float
+    columns: Array,
+    target: Array,
+    wild: Array,
+    rounds: float,
+    seed: int,
+    effort: float,
+    **settings: float,
 ) -> tuple[Trees, Array]:
     """The trees, and their estimates for the training rows."""
     import lightgbm
@@ -51,8 +57,12 @@ def _boost(
         "deterministic": True,
         "verbose": -1,
     }
+    # Fewer trees take longer steps.
+    settings["learning_rate"] /= effort**0.6
     data = lightgbm.Dataset(columns, target, weight=1.0 - wild)
-    booster = lightgbm.train(params | settings, data, round(rounds), keep_training_booster=True)
+    booster = lightgbm.train(
+        params | settings, data, round(rounds * effort), keep_training_booster=True
+    )
     fitted = np.empty(sales)
 
     def keep(estimates: Array, _: object) -> tuple[str, float, bool]:
@@ -67,13 +77,13 @@ def _boost(
 class NeighbourTrees(Member):
     """Randomised trees on what the hedonic model and the neighbours leave unexplained."""
 
-    PRIOR = (0.1, 0.26, 0.3)
+    PRIOR = (0.13, 0.33, 0.32)
 
     name: str = "neighbour_trees"
     trees: Trees
 
     @classmethod
-    def fit(cls, features: Features, target: Array, seed: int) -> Self:
+    def fit(cls, features: Features, target: Array, seed: int, effort: float = 1) -> Self:
         sales, residuals = len(target), target - features.kriged
         trees, _ = _boost(
             np.hstack([features.house, features.around]),
@@ -81,6 +91,7 @@ class NeighbourTrees(Member):
             is_wild(residuals),
             by_size(sales, 300, 1000, 500),
             seed,
+            effort,
             learning_rate=by_size(sales, 0.025, 0.05, 0.18),
             alpha=0.8 * robust_spread(residuals),
             extra_trees=True,
@@ -95,14 +106,14 @@ class NeighbourTrees(Member):
 class KrigedTrees(Member):
     """Trees on the house alone, plus what its neighbours' residuals say."""
 
-    PRIOR = (0.15, 0.25, 0.35)
+    PRIOR = (0.2, 0.24, 0.42)
 
     name: str = "kriged_trees"
     trees: Trees
     residuals: Array
 
     @classmethod
-    def fit(cls, features: Features, target: Array, seed: int) -> Self:
+    def fit(cls, features: Features, target: Array, seed: int, effort: float = 1) -> Self:
         sales = len(target)
         trees, fitted = _boost(
             features.house,
@@ -110,6 +121,7 @@ class KrigedTrees(Member):
             is_wild(target - features.kriged),
             by_size(sales, 800, 1000, 550),
             seed,
+            effort,
             learning_rate=by_size(sales, 0.03, 0.04, 0.15),
             alpha=by_size(sales, 3, 2, 4) * robust_spread(target - features.kriged),
             extra_trees=sales < 5000,

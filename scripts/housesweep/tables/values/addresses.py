@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -12,7 +13,8 @@ from pydantic import BaseModel
 
 from housesweep.arrays import evenly
 
-SAMPLE = 5000
+SAMPLE = 1000
+REMEMBERED = 100_000
 LONGEST = 200
 ACCENTS = re.compile(r"[\u0300-\u036f]")
 # A comma; a number with any ordinal ending, letter or further numbers (45th, 12a, 3/45); a word.
@@ -106,10 +108,9 @@ class Layout(BaseModel):
         # The street and number are the part that tells most houses apart.
         variety = [len({split_address(text, skip)[:2] for text in sample}) for skip in (0, 1)]
         layout = cls(passed_over=int(variety[1] > 1.2 * variety[0]))
-        sample = distinct[evenly(len(distinct), 20 * SAMPLE)]
-        layout.numbered = sorted(
-            _numbered(split_address(text, layout.passed_over) for text in sample)
-        )
+        sample = distinct[evenly(len(distinct), REMEMBERED)]
+        addresses = (split_address(text, layout.passed_over) for text in sample)
+        layout.numbered = sorted(_numbered(addresses))
         return layout
 
     def split(self, texts: "pd.Series[str]") -> pd.DataFrame:
@@ -145,6 +146,8 @@ def joined(parts: pd.DataFrame) -> "pd.Series[str]":
     return texts.str.strip().replace("", None)
 
 
+# Each text is split to learn the layout, and then again for its features and its flags.
+@lru_cache(REMEMBERED)
 def split_address(text: str, passed_over: int = 0) -> Address:
     parts, unit = _parts(text)
     numbered = [at for at, part in enumerate(parts) if _has_word_and_number(part)]
