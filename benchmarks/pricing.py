@@ -1,10 +1,10 @@
 """Price each case's houses as a user would, and score the prices against the truth.
 
-    python benchmarks/pricing.py CASE... [--autogluon PYTHON]
+    python benchmarks/pricing.py CASE... [--autogluon PYTHON] [--gpboost PYTHON]
 
 A case is a folder with sales.parquet, houses.parquet, truth.parquet (the houses' prices, in
 order) and case.json, which names the `target` and any `id`, `date`, `latitude`, `longitude`,
-`x` and `y` columns. PYTHON is the interpreter of an environment with AutoGluon, which gets the
+`x` and `y` columns. PYTHON is the interpreter of an environment with that peer, which gets the
 log price and parsed dates. The output is a markdown table.
 """
 
@@ -19,6 +19,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from housesweep import Model
+
 ROLES = ("target", "id", "date", "latitude", "longitude", "x", "y")
 HEADER = (
     "Case",
@@ -26,7 +28,7 @@ HEADER = (
     "MAE",
     "RMSLE",
     "In 90% range",
-    "Held-out MAE",
+    "Headline MAE",
     "Seconds to prices",
     "Seconds in all",
 )
@@ -66,16 +68,16 @@ def housesweep(case: Path, folder: Path) -> list[str]:
     seconds = [(results / "priced.csv").stat().st_mtime - start, time.time() - start]
     priced, truth = pd.read_csv(results / "priced.csv"), true_prices(case)
     covered = np.mean((priced["low"] <= truth) & (truth <= priced["high"]))
-    held_out = pd.read_parquet(results / "pricing" / "held_out.parquet")
-    headline = (held_out["estimate"] - held_out["price"]).abs().mean()
+    headline = Model.load(results / "model.zip").typical_error
     scores = errors(priced["price"].to_numpy(), truth)
     return [*scores, f"{covered:.1%}", f"{headline:,.0f}", *(f"{s:.0f}" for s in seconds)]
 
 
-def autogluon(case: Path, folder: Path, args: argparse.Namespace) -> list[str]:
-    script = Path(__file__).resolve().with_name("pricing_autogluon.py")
-    python, start = args.autogluon.absolute(), time.time()
-    call([python, script, case, args.preset, args.seconds], folder)
+def peer(name: str, python: Path, case: Path, folder: Path, *arguments: object) -> list[str]:
+    script, start = Path(__file__).resolve().with_name(f"pricing_{name}.py"), time.time()
+    folder = folder / name
+    folder.mkdir()
+    call([python.absolute(), script, case, *arguments], folder)
     seconds = f"{time.time() - start:.0f}"
     return [*errors(np.load(folder / "prices.npy"), true_prices(case)), "", "", seconds, seconds]
 
@@ -86,6 +88,7 @@ def main() -> None:
     )
     parser.add_argument("cases", nargs="+", type=Path, metavar="CASE")
     parser.add_argument("--autogluon", type=Path, metavar="PYTHON")
+    parser.add_argument("--gpboost", type=Path, metavar="PYTHON")
     parser.add_argument("--preset", default="best_quality_v150", help="AutoGluon's preset")
     parser.add_argument("--seconds", type=int, default=300, help="AutoGluon's time limit")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the runs in here")
@@ -98,12 +101,14 @@ def main() -> None:
     show("---", "---", *["---:"] * (len(HEADER) - 2))
     with tempfile.TemporaryDirectory() as scratch:
         for case in map(Path.resolve, args.cases):
-            ours, theirs = ((args.keep or Path(scratch)) / case.name / n for n in ("run", "peer"))
-            ours.mkdir(parents=True)
-            show(case.name, "housesweep", *housesweep(case, ours))
+            folder = (args.keep or Path(scratch)) / case.name
+            (folder / "run").mkdir(parents=True)
+            show(case.name, "housesweep", *housesweep(case, folder / "run"))
+            if args.gpboost:
+                show(case.name, "GPBoost", *peer("gpboost", args.gpboost, case, folder))
             if args.autogluon:
-                theirs.mkdir()
-                show(case.name, f"AutoGluon, {args.seconds} s", *autogluon(case, theirs, args))
+                scores = peer("autogluon", args.autogluon, case, folder, args.preset, args.seconds)
+                show(case.name, f"AutoGluon, {args.seconds} s", *scores)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """In models of format 1: the hedonic model, plus what its neighbours' residuals say."""
 
-
 import numpy as np
 
 from housesweep.arrays import Array

@@ -37,7 +37,7 @@ class Network(Member):
         unit = robust_spread(target - features.kriged)
         wanted = (target - features.hedonic) / unit
         random = np.random.default_rng(seed)
-        work = by_size(sales, 4, 3.5, 2) * effort
+        work = by_size(sales, 4, 4.6, 1.6) * effort
         count = max(1, round(work))
         weights = [_train(inputs, wanted, features, random, min(work, 1)) for _ in range(count)]
         fitted = np.mean([_outputs(network, inputs) for network in weights], axis=0)

@@ -8,7 +8,7 @@ import numpy as np
 from housesweep.arrays import Array
 from housesweep.pricing.features.features import Features
 from housesweep.pricing.members import Member
-from housesweep.pricing.numerics import by_size, is_wild, robust_spread
+from housesweep.pricing.numerics import by_size, is_wild, robust_spread, sample_weights
 from housesweep.pricing.state import State
 
 MOST_SALES_PER_TREE = 150_000
@@ -31,7 +31,7 @@ class Trees(State):
 def _boost(
     columns: Array,
     target: Array,
-    wild: Array,
+    weights: Array,
     rounds: float,
     seed: int,
     effort: float,
@@ -44,7 +44,7 @@ def _boost(
     params = {
         "objective": "huber",
         "num_leaves": round(by_size(sales, 7, 31, 63)),
-        "min_data_in_leaf": round(by_size(sales, 4, 20, 30)),
+        "min_data_in_leaf": round(by_size(sales, 4, 14, 30)),
         "feature_fraction": 0.4,
         "bagging_fraction": min(0.8, MOST_SALES_PER_TREE / sales),
         "bagging_freq": 1 if sales < MOST_SALES_PER_TREE else 5,
@@ -59,7 +59,7 @@ def _boost(
     }
     # Fewer trees take longer steps.
     settings["learning_rate"] /= effort**0.6
-    data = lightgbm.Dataset(columns, target, weight=1.0 - wild)
+    data = lightgbm.Dataset(columns, target, weight=weights)
     booster = lightgbm.train(
         params | settings, data, round(rounds * effort), keep_training_booster=True
     )
@@ -72,6 +72,11 @@ def _boost(
     # The library has these already; predicting them again would cost a third of the fit.
     booster.eval_train(keep)
     return Trees(text=booster.model_to_string().encode()), fitted
+
+
+def _weights(features: Features, target: Array) -> Array:
+    weights = sample_weights(features.hedonic, by_size(len(target), 0.1, 0.5, 0.5))
+    return np.asarray(weights / weights.mean() * ~is_wild(target - features.kriged))
 
 
 class NeighbourTrees(Member):
@@ -88,11 +93,11 @@ class NeighbourTrees(Member):
         trees, _ = _boost(
             np.hstack([features.house, features.around]),
             residuals,
-            is_wild(residuals),
-            by_size(sales, 300, 1000, 500),
+            _weights(features, target),
+            by_size(sales, 300, 1500, 450),
             seed,
             effort,
-            learning_rate=by_size(sales, 0.025, 0.05, 0.18),
+            learning_rate=by_size(sales, 0.025, 0.033, 0.19),
             alpha=0.8 * robust_spread(residuals),
             extra_trees=True,
         )
@@ -118,13 +123,14 @@ class KrigedTrees(Member):
         trees, fitted = _boost(
             features.house,
             target,
-            is_wild(target - features.kriged),
-            by_size(sales, 800, 1000, 550),
+            _weights(features, target),
+            by_size(sales, 800, 1400, 550),
             seed,
             effort,
             learning_rate=by_size(sales, 0.03, 0.04, 0.15),
             alpha=by_size(sales, 3, 2, 4) * robust_spread(target - features.kriged),
             extra_trees=sales < 5000,
+            num_leaves=round(by_size(sales, 7, 15, 63)),
         )
         return cls(trees=trees, residuals=features.neighbours.shrink(target - fitted))
 
