@@ -6,7 +6,7 @@ from scipy.optimize import approx_fprime
 
 from housesweep.pricing.features import ridge
 from housesweep.pricing.features.kriging import TAIL, Kriging
-from housesweep.pricing.features.neighbourhood import Line, Sites
+from housesweep.pricing.features.neighbourhood import Line, Sites, Space
 from housesweep.pricing.members import network
 
 
@@ -84,3 +84,11 @@ def test_the_ridges_leave_one_out_equals_refitting_without_each_row(monkeypatch)
         change = design[row] * (whole - refit)
         assert fit.self_influence[row] == pytest.approx(change.sum(), abs=1e-9)
         assert fit.self_influence_by_term[row] == pytest.approx([change[0], change[1:].sum()])
+
+
+@pytest.mark.parametrize("reach", [0.6, np.inf])
+def test_a_scan_finds_what_the_tree_finds(reach):
+    random = np.random.default_rng(0)
+    points, houses = random.normal(size=(300, 3)), random.normal(size=(10, 3))
+    scanned, searched = (Space(points, scans).nearest(houses, 9, reach) for scans in (10, 0))
+    np.testing.assert_array_equal(scanned, searched)

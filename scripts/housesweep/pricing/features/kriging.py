@@ -104,7 +104,7 @@ class Kriging(State):
         variance = np.empty(len(rows))
         whole = sites.sales is not None and len(rows) == len(self.covariates)
         # In the tree's own order, one sale's neighbours are still in the cache for the next.
-        order = self._finder.trees[-1].indices if whole else np.arange(len(rows))
+        order = self._finder.spaces[-1].tree.indices if whole else np.arange(len(rows))
         for start in range(0, len(rows), CHUNK):
             part = order[start : start + CHUNK]
             some = sites.take(part)

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from scipy.spatial import cKDTree
+from scipy.spatial.distance import cdist
 
 from housesweep.arrays import Array
 from housesweep.pricing.numerics import winsorise
@@ -15,6 +17,7 @@ from housesweep.pricing.state import State
 REACH = 1000
 # How many more are looked at, to make up for the sales of a house's own parcel.
 SPARE = 4
+SCANS = 16
 
 
 @dataclass
@@ -64,6 +67,31 @@ class Line(State):
     """The logs of how fast likeness falls along the line, and of what sharing a site adds."""
 
 
+class Space:
+    """Points to search. A few houses are quicker compared with all than a tree is built."""
+
+    def __init__(self, points: Array, scans: int) -> None:
+        self.points, self.scans = points, scans
+
+    @cached_property
+    def tree(self) -> Any:
+        return cKDTree(self.points, balanced_tree=False)
+
+    def nearest(self, points: Array, count: int, reach: float = np.inf) -> Array:
+        """Nearest first. Where there are too few in reach, the number of points stands in."""
+        self.scans -= len(points)
+        if self.scans < 0 or count >= len(self.points):
+            ranks = np.arange(count) + 1
+            return np.asarray(self.tree.query(points, ranks, distance_upper_bound=reach)[1])
+        found = []
+        for point in points:
+            squares = cdist(point[None], self.points, "sqeuclidean")[0]
+            rows = np.argpartition(squares, count)[:count]
+            rows = rows[np.argsort(squares[rows])]
+            found.append(np.where(squares[rows] < reach**2, rows, len(self.points)))
+        return np.array(found)
+
+
 class Finder:
     def __init__(
         self,
@@ -82,20 +110,19 @@ class Finder:
         sales = Sites(
             covariates, [line.positions for line in lines], None, np.arange(len(covariates))
         )
-        self.trees: list[Any] = [
-            cKDTree(points, balanced_tree=False) for points in self._spaces(sales)
-        ]
+        # Only without ties is a scan sure to find what the tree would.
+        self.spaces = [Space(points, SCANS if jitter else 0) for points in self._points(sales)]
 
     def find(self, sites: Sites, count: int) -> Array:
         """The nearest along each line, and then the nearest by the covariates."""
         sales = len(self.jitter)
         spare = SPARE if sites.parcels is not None else int(sites.sales is not None)
-        *along, main = zip(self.trees, self._spaces(sites), strict=True)
+        *along, (space, points) = zip(self.spaces, self._points(sites), strict=True)
         found = [
-            tree.query(points, np.arange(line.neighbours + 1) + 1, distance_upper_bound=REACH)[1]
-            for line, (tree, points) in zip(self.lines, along, strict=True)
+            line_space.nearest(on_line, line.neighbours + 1, REACH)
+            for line, (line_space, on_line) in zip(self.lines, along, strict=True)
         ]
-        rows = np.hstack([*found, main[0].query(main[1], np.arange(count + spare) + 1)[1]])
+        rows = np.hstack([*found, space.nearest(points, count + spare)])
         unfit = rows == sales
         if sites.sales is not None:
             unfit |= rows == sites.sales[:, None]
@@ -110,7 +137,7 @@ class Finder:
         best = np.argsort(rank, axis=1, kind="stable")[:, :count]
         return np.take_along_axis(rows, best, 1).astype(np.int32)
 
-    def _spaces(self, sites: Sites) -> list[Array]:
+    def _points(self, sites: Sites) -> list[Array]:
         def scaled(search: Array) -> Array:
             return np.asarray(sites.covariates[:, : len(search)] * search)
 

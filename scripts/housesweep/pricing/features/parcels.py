@@ -7,7 +7,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import isotonic_regression
 
 from housesweep.arrays import Array, evenly
 from housesweep.pricing.state import State
@@ -162,6 +161,8 @@ def _shared(one: Array, other: Array) -> Array:
 
 def _steps(shared: Array, products: Array, lengths: int) -> Array:
     """So that the residuals' correlation falls by a factor e with each unit of distance."""
+    from scipy.optimize import isotonic_regression  # Pricing from a saved model need not wait.
+
     counts = np.bincount(shared, minlength=lengths)
     seen = np.flatnonzero(counts >= min(30, counts.max()))
     means = np.bincount(shared, products)[seen] / counts[seen]
