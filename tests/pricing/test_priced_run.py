@@ -81,7 +81,7 @@ def test_a_row_of_a_study_can_be_saved_in_place_of_the_blend(tmp_path):
         (
             {
                 "pricing": {"model": "sklearn.svm.SVR"},
-                "studies": {"own": {"models": "sklearn.svm.SVR"}},
+                "studies": {"own": {"models": "sklearn.svm.SVR", "recipes": ["logged"]}},
             },
             "without a pickle",
         ),

@@ -89,7 +89,7 @@ def test_so_is_one_with_no_address_or_parcel_number():
     priced = model.price(houses.drop(columns=["id", "address"]))
     assert abs(np.log(priced["price"] / houses["price"]).mean()) < 0.05
     assert 0.85 < houses["price"].between(priced["low"], priced["high"]).mean() < 0.99
-    assert priced["flags"].str.contains("blanks: address").all()
+    assert priced["flags"].str.contains("blanks: address$").all()
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -138,6 +138,6 @@ def test_the_model_holds_no_ignored_value_and_no_row_set_aside(tmp_path):
 
 
 def test_a_flag_can_show_the_value_that_caused_it():
-    values = {"a": "1", "a, b": "2", "c": "3"}
+    values = {"a": "a (1)", "a, b": "a, b (2)", "c": "c (3)"}
     first, _ = flag_sentences("out of range: a, b, c; far from any sale", values)
     assert first.startswith("a, b (2), c (3): A value lies outside")

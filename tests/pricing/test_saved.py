@@ -90,9 +90,10 @@ def test_a_file_that_no_longer_gives_its_prices_is_refused(entries, tmp_path):
         Model.load(zipped(entries, tmp_path / "model.zip", checked_logs=logs))
 
 
-def test_a_model_in_the_first_format_still_gives_its_prices():
-    """The file was saved from town_sales(80), and must never be saved again."""
-    expected = pd.read_csv(RELEASED / "format-1.csv", keep_default_na=False)
-    priced = Model.load(RELEASED / "format-1.zip").price(expected.drop(columns=["low", "high"]))
+@pytest.mark.parametrize("name", ["format-1", "format-2"])
+def test_a_model_in_each_released_format_still_gives_its_prices(name):
+    """Saved from town_sales(80), and from city_sales(300). They must never be saved again."""
+    expected = pd.read_csv(RELEASED / f"{name}.csv", keep_default_na=False)
+    priced = Model.load(RELEASED / f"{name}.zip").price(expected.drop(columns=["low", "high"]))
     for column in ("price", "low", "high"):
         np.testing.assert_allclose(priced[column], expected[column], rtol=2e-3)

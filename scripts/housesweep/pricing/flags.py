@@ -64,22 +64,18 @@ def flag_houses(
         for name, cells in unreadable.items()
         if name in houses
     ]
-    # A house number or a unit that no sale had is no surprise.
-    streets = encoder.streets
-    houses = streets.transform(houses) if streets else houses
-    unflagged = (
-        {streets.name(part) for part in streets.parts if part != "street"} if streets else ()
-    )
+    houses = encoder.streets.transform(houses) if encoder.streets else houses
+    address = _address_names(encoder)
     usable = np.full(len(houses), not encoder.columns and not encoder.map)
     for column, often_blank in zip(encoder.columns, encoder.often_blank, strict=True):
         cells = houses[column.name]
         known = ~np.isnan(column.transform(cells))
         usable |= known
-        if column.name in unflagged:
-            continue
-        findings += _surprises(column, cells, known)
+        found = list(_surprises(column, cells, known))
         if not often_blank:
-            findings.append(_blanks(houses, unreadable, column.name))
+            found.append(_blanks(houses, unreadable, column.name))
+        if name := address.get(column.name, column.name):
+            findings += [(kind, name, rows) for kind, _, rows in found]
     if encoder.map:
         points = encoder.map.locate(houses)
         usable |= ~np.isnan(points[:, 0])
@@ -92,6 +88,22 @@ def flag_houses(
         )
         findings.append(("before the first sale", None, days < market.days[0] - MONTH))
     return np.where(usable, _written(findings, len(houses)), NOTHING_USABLE), usable
+
+
+def _address_names(encoder: Encoder) -> dict[str, str | None]:
+    """For each part of the address, the user's column under which to flag it, if any.
+
+    Only the street matters, and only without a map. A column that is a feature has its own flags.
+    """
+    if (streets := encoder.streets) is None:
+        return {}
+    names: dict[str, str | None] = {streets.name(part): None for part in streets.parts}
+    labels = {category.name for category in encoder.categories}
+    numbers = {number.name for number in encoder.numbers}
+    worded = [name for name in streets.columns if name not in numbers]
+    if encoder.map is None and worded and worded[0] not in labels:
+        names[streets.name("street")] = worded[0]
+    return names
 
 
 def _blanks(houses: pd.DataFrame, unreadable: pd.DataFrame, name: str) -> Finding:
