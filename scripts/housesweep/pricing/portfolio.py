@@ -69,6 +69,11 @@ def fold_effort(sales: int) -> float:
     return by_size(sales, 1, 0.3, 0.3) if sales > FULL_EFFORT_UP_TO else 1
 
 
+def final_effort(sales: int) -> float:
+    """On a large table the trees are still gaining, and the folds have left time for more."""
+    return float(np.interp(sales, [50_000, 100_000], [1, 1.5]))
+
+
 def splits_of(folds: Folds, sales: int) -> list[Fold]:
     """Each fold, and last all the sales. Lists of variants and recipes are in this order."""
     return [*folds, Fold.of_all(sales)]
@@ -102,7 +107,8 @@ def fit_member(name: str, variants: Sequence[Path], seed: int) -> tuple[FitFile,
         for key, seconds in json.loads(pq.read_schema(fold).metadata[SECONDS_KEY]).items():
             measures[key] += seconds
             measures[SHARED + key] = seconds
-    final, variant = MemberLearner(name, seed), Variant.read(all_sales)
+    variant = Variant.read(all_sales)
+    final = MemberLearner(name, seed, final_effort(len(variant.target)))
     final.fit(final.transform(variant.training), variant.target)
     return fit, Trained(last_fold=last_fold.member, final=final.member)
 

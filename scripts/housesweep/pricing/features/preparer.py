@@ -120,7 +120,7 @@ class Preparer(State):
             kriging=kriging,
             residuals=residuals,
             logs=effects.total + residuals,
-            latest=years[-min(len(years), max(LEAST_LATEST, len(years) // 50))],
+            latest=years[-min(len(years), max(LEAST_LATEST, len(years) // 500))],
             donors=sales.iloc[evenly(len(sales), DONORS)][columns_read(schema)].to_parquet(
                 index=False
             ),
