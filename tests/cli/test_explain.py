@@ -71,6 +71,7 @@ def test_the_page_is_whole_repeatable_and_keeps_text_as_text(published):
 def test_a_sale_is_not_its_own_comparable(published):
     summary, _, comparables = explain(published, "--id", "00297").partition('id="comparables"')
     assert "This house itself sold" in summary
+    assert "Its own sale" in comparables
     assert "00297" not in comparables
 
 

@@ -36,7 +36,9 @@ def model_of(sales, schema):
         columns=[column.name for column in schema.predictors],
         place_columns=list(schema.coordinates),
         valuation_dates=lambda houses, as_of: houses["sold"].fillna(sales["sold"].max()),
+        half_widths=lambda houses: np.where(houses["id"] == "unsure", 0.4, 0.2),
         roll=None,
+        uses_own_sales=False,
         shrinkage=1,
         decimals=0,
     )
@@ -131,6 +133,13 @@ def test_each_comparable_keeps_its_own_surprise_and_its_lines_add_up(typed):
     assert table.loc[:, "price":"garage"].sum(axis=1).equals(table["adjusted_price"])
     assert (np.sign(table["area"]) == np.sign(sales["area"][7] - grid.sales["area"].array)).all()
     assert not table["rooms"].any()
+
+
+def test_a_sale_that_is_hard_to_value_gives_way(typed):
+    sales, schema = typed
+    nearest = explained(sales, schema, sales[7:8])[0].grid.names[0]
+    marked = sales.assign(id=sales["id"].replace(nearest, "unsure"))
+    assert "unsure" not in explained(marked, schema, sales[7:8])[0].grid.names
 
 
 def test_prices_play_no_part_in_the_choice_of_comparables(typed):

@@ -10,7 +10,7 @@ import pandas as pd
 from housesweep.arrays import Floats, Mask, Positions
 from housesweep.errors import UserError
 from housesweep.explain.comparables import Coded, SalesIndex
-from housesweep.explain.factors import factors_of
+from housesweep.explain.factors import OWN_SALE, factors_of
 from housesweep.explain.grid import Grid, unshrunk
 from housesweep.explain.shapley import rounded_to_total, shapley
 from housesweep.explain.typical import level_effects, typical_house, typical_starts, usual_effects
@@ -18,6 +18,9 @@ from housesweep.pricing.model import Day, Model
 
 HOUSES_AT_ONCE = 50
 MAPPED_SALES = 3000
+# So many more sales are found than shown, and the ones that can be valued more surely move up:
+# by a place for each 1.7% by which their range is narrower.
+SPARE, PLACES_PER_LOG_WIDTH = 7, 60
 # Of a price: by so much, single precision can differ between one batch and another.
 NOISE = 1e-5
 
@@ -52,8 +55,6 @@ class Evidence:
     # The typical house's price, and what each factor adds to it.
     start: float
     amounts: Floats
-    # What the house's own sales add to all that.
-    own_amount: float
     comparables: Comparables
     grid: Grid
 
@@ -62,10 +63,17 @@ class Explainer:
     def __init__(self, model: Model, choice: Choice | None = None) -> None:
         self.model, self.choice = model, choice or Choice()
         self.factors, sales = factors_of(model), model.sales
+        if model.uses_own_sales and model.schema.id:
+            self.factors.append(OWN_SALE)
         numbered = "sale " + pd.Series(range(1, len(sales) + 1)).astype("str")
         self._names = sales[model.schema.id].fillna(numbered) if model.schema.id else numbered
         self._added = [self._sales_named(name)[-1] for name in dict.fromkeys(self.choice.add)]
-        self._allowed = np.ones(len(sales), dtype=bool)
+        # A house's details are those of its latest sale: it may have been rebuilt since another.
+        in_order = (
+            sales[model.schema.date].argsort(kind="stable") if model.schema.date else sales.index
+        )
+        superseded = self._names.iloc[in_order].duplicated(keep="last")
+        self._allowed = ~superseded.sort_index().to_numpy()
         for name in (*self.choice.add, *self.choice.exclude):
             self._allowed[self._sales_named(name)] = False
         self._estimate = partial(model.estimate, own_sales=False)
@@ -110,8 +118,9 @@ class Explainer:
         undated, coded = self.index.coded(given), self.index.coded(table)
         days = table[schema.date] if schema.date and as_of else [None] * len(table)
         found = [self._comparables(*house) for house in zip(undated, coded, days, strict=True)]
-        lines, grids = self._lines(table[self._columns]), self._grids(table[self._columns], found)
-        for at, grid in enumerate(grids):
+        found = self._surest(found)
+        lines = self._lines(table[self._columns])
+        for at, grid in enumerate(self._grids(table[self._columns], found, lines)):
             house, row = table.iloc[at], priced.iloc[at]
             amounts = rounded_to_total(lines[at], row["price"], model.decimals)
             own, has_id = self.index.latest_own_sale(undated[at]), pd.notna(house.get(schema.id))
@@ -121,21 +130,22 @@ class Explainer:
                 name=house[schema.id] if schema.id and has_id else f"row {row['row']}",
                 own_sale=None if own is None else model.sales.iloc[own],
                 start=amounts[0],
-                amounts=amounts[1:-1],
-                own_amount=amounts[-1],
+                amounts=amounts[1:],
                 comparables=found[at],
                 grid=grid,
             )
 
     def _lines(self, houses: pd.DataFrame) -> Floats:
-        """For each house: the typical price, then what each factor and its own sales add."""
+        """For each house: the typical house's price, then what each factor adds."""
         walks = np.tile(np.arange(len(self._starts)), len(houses))
         ends = houses.take(np.arange(len(houses)).repeat(len(self._starts)))
         shares = shapley(self._estimate, self._starts.take(walks), ends, self.factors, walks)
         lines = np.column_stack([shares.start, shares.amounts])
         lines = lines.reshape(len(houses), len(self._starts), -1).mean(axis=1)
-        own = self.model.estimate(houses) - lines.sum(axis=1)
-        return np.column_stack([lines, own * (np.abs(own) > NOISE * lines.sum(axis=1))])
+        if OWN_SALE in self.factors:
+            own = self.model.estimate(houses) - lines.sum(axis=1)
+            lines[:, -1] = own * (np.abs(own) > NOISE * lines.sum(axis=1))
+        return np.asarray(lines)
 
     def _comparables(self, undated: Coded, house: Coded, day: pd.Timestamp | None) -> Comparables:
         own = self.index.own_sales(undated)
@@ -145,13 +155,31 @@ class Explainer:
             allowed = earlier if earlier.sum() >= self.choice.count else allowed
         offsets = self.index.offsets(house)
         distance = np.hypot(*offsets.T)
-        alike = self.index.most_alike(house, distance, allowed, self.choice.count)
+        alike = self.index.most_alike(house, distance, allowed, self.choice.count + SPARE)
         sales = np.append(alike, [sale for sale in self._added if not own[sale]]).astype(np.int64)
         near = np.argpartition(distance, min(MAPPED_SALES, len(distance) - 1))[:MAPPED_SALES]
         added = np.arange(len(sales)) >= len(alike)
         return Comparables(sales, added, offsets[sales], offsets[near])
 
-    def _grids(self, houses: pd.DataFrame, found: list[Comparables]) -> Iterator[Grid]:
+    def _surest(self, found: list[Comparables]) -> list[Comparables]:
+        positions = np.unique(np.concatenate([each.positions for each in found]))
+        widths = pd.Series(self.model.half_widths(self.model.sales.take(positions)), positions)
+        kept = []
+        for each in found:
+            alike = widths[each.positions[~each.added]].to_numpy()
+            places = np.arange(len(alike)) + PLACES_PER_LOG_WIDTH * np.log(alike)
+            best = np.sort(np.argsort(places, kind="stable")[: self.choice.count])
+            at = np.append(best, np.flatnonzero(each.added))
+            kept.append(
+                Comparables(
+                    each.positions[at], each.added[at], each.offsets[at], each.other_offsets
+                )
+            )
+        return kept
+
+    def _grids(
+        self, houses: pd.DataFrame, found: list[Comparables], lines: Floats
+    ) -> Iterator[Grid]:
         model, factors = self.model, self.factors
         positions = np.concatenate([comparables.positions for comparables in found])
         subjects = np.arange(len(houses)).repeat([len(each.positions) for each in found])
@@ -161,6 +189,8 @@ class Explainer:
             self._estimate, sales[self._columns], houses.take(subjects), factors, positions
         )
         logs = unshrunk(moves.logs, np.log(prices / moves.start), model.shrinkage, factors)
+        if OWN_SALE in factors:
+            logs[:, -1] = np.log1p(lines[:, -1] / lines[:, :-1].sum(axis=1))[subjects]
         for at in range(len(houses)):
             own = subjects == at
             yield Grid.of(

@@ -17,8 +17,12 @@ LOCATION, MARKET_DATE = "Location", "Market date"
 @dataclass(frozen=True)
 class Factor:
     name: str
-    kind: Literal["column", "location", "date"]
+    kind: Literal["column", "location", "date", "history"]
     columns: tuple[str, ...]
+
+
+# What a house's own earlier sales show of it, beyond its columns.
+OWN_SALE = Factor("Its own sale", "history", ())
 
 
 def factors_of(model: Model) -> list[Factor]:

@@ -157,6 +157,11 @@ class Model:
         logs = _by_chunk(lambda part: self._appraise(part, own).logs, table, 1)
         return np.asarray(np.exp(self._with_equity(logs, table)))
 
+    def half_widths(self, typed: pd.DataFrame) -> Array:
+        """Of the ranges of a typed table, in log price, without each row's own sales."""
+        intervals, table = self._saved.intervals, self._dated(typed, None)
+        return _by_chunk(lambda part: intervals.half_widths(self._appraise(part, False)), table, 1)
+
     def valuation_dates(self, typed: pd.DataFrame, as_of: Day = None) -> pd.Series:
         """`as_of` if given, else each house's own date, else the last sale's; NaT if undated."""
         encoder = self._pricer.encoder

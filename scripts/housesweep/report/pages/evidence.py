@@ -41,6 +41,7 @@ class Sheets:
         lines = {
             factor: self._line(house, factor, amount)
             for factor, amount in zip(self._explainer.factors, evidence.amounts, strict=True)
+            if amount or factor.kind != "history"
         }
         counted = [f for f in lines if lines[f].amount or f.kind != "column"]
         by_size = sorted(counted, key=lambda factor: -abs(lines[factor].amount))
@@ -75,7 +76,7 @@ class Sheets:
             minor=minor,
             usual=[lines[factor] for factor in lines if factor not in counted],
             minor_total=minor_total,
-            largest=max(map(abs, [*evidence.amounts, evidence.own_amount, minor_total])) or 1,
+            largest=max(map(abs, [*evidence.amounts, minor_total])) or 1,
             rows=grid_rows(evidence, self._explainer),
             excluded=self._explainer.choice.exclude,
             map=comparables_map(
@@ -91,6 +92,8 @@ class Sheets:
             place = place_text(house, factor, self._schema) or "where it stands"
             place = place if known.any() or known.empty else BLANK
             return Line(factor.name, place, "an average place", amount)
+        if factor.kind == "history":
+            return Line(factor.name, "what its price showed", "", amount)
         (name,) = factor.columns
         typical = cell(self._explainer.typical[name].iloc[0])
         return Line(label(factor.name, self._schema), cell(house[name]), typical, amount)

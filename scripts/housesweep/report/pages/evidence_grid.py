@@ -19,6 +19,8 @@ class Row:
     own: str
     texts: list[str]
     amounts: list[float]
+    # Whether the house's text is of the same kind as the sales', to be read as a change.
+    is_change: bool
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,15 @@ def grid_rows(evidence: Evidence, explainer: Explainer) -> Rows:
     for factor, amounts, size in zip(explainer.factors, grid.adjustments.T, sizes, strict=True):
         if factor.kind == "location":
             own, texts = place_text(house, factor, schema), _places(evidence, factor, schema)
+        elif size and factor.kind == "history":
+            own, texts = "what its price showed", [""] * len(amounts)
         elif size or factor.kind == "date" or factor.name in kinds:
             own, texts = cell(house[factor.columns[0]]), [*map(cell, grid.sales[factor.columns[0]])]
         else:
             continue
         order = (factor.kind != "date", factor.kind != "location", factor.name not in kinds, -size)
-        rows[*order, len(rows)] = Row(label(factor.name, schema), own, texts, amounts.tolist())
+        name, is_change = label(factor.name, schema), factor.kind in ("column", "date")
+        rows[*order, len(rows)] = Row(name, own, texts, amounts.tolist(), is_change)
     return Rows(address_lines(grid.sales, schema).tolist(), [rows[key] for key in sorted(rows)])
 
 
