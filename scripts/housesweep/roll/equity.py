@@ -11,8 +11,9 @@ from housesweep.arrays import Floats, evenly
 from housesweep.pricing.equity import Equity
 from housesweep.stats.ratios import prb, prd
 
-# Well inside the usual ranges, so that other sales also fall within those.
-AIMS = ((prb, -0.025, 0.025), (prd, 0.99, 1.02))
+# Inside the usual ranges, but for the PRD only just: a few odd sales move it far, and chasing
+# those would tilt all other values.
+AIMS = ((prb, -0.03, 0.03), (prd, 0.982, 1.028))
 # The smallest come first, and so win a tie.
 STRETCHES = np.array(sorted(np.arange(-20, 61) / 200, key=abs))
 MOST_SALES = 5000
