@@ -21,7 +21,7 @@ def office(tmp_path_factory):
     data = {"path": "sales.csv", "parcels": "the parcels.csv", "target": "paid", "id": "id"}
     project = Project(
         tmp_path_factory.mktemp("office"),
-        town.loc[is_sold, ["id", "sold", "paid"]],
+        town.loc[is_sold, ["id", "sold", "paid"]].assign(financing=["cash", "loan"] * 280),
         data=data
         | ROLES
         | {"prior": "assessed", "address": ["number", "street"], "ignore": ["owner"]}

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from housesweep import Model
 from housesweep.cli.main import main
+from housesweep.config.load import load_config
 from housesweep.config.schema import Config
 from housesweep.roll import changes
 
@@ -141,3 +142,17 @@ def test_a_roll_says_what_it_lacks():
     with pytest.raises(ValidationError, match=r"a roll needs data\.parcels"):
         Config(data=data, roll={"as_of": "2024-01-01"})
     assert Config(data=data | {"parcels": "roll.csv"}, roll={"as_of": "2024-01-01"}).pricing
+
+
+def test_a_column_that_only_deeds_have_is_no_feature_of_a_roll(office):
+    columns = pd.read_csv(office.results / "columns.csv").set_index("column")
+    assert columns.loc["financing", "reason"] == "not in the parcel roll"
+
+
+def test_init_writes_the_roll_section(office, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    init = ["init", str(office.folder / "sales.csv"), "--target", "paid", "--as-of", "2022-07-01"]
+    with pytest.raises(SystemExit, match="needs --parcels"):
+        main(init)
+    main([*init, "--parcels", str(office.folder / "the parcels.csv"), "--prior", "assessed"])
+    assert load_config(tmp_path / "config.yaml").roll.as_of == office.as_of.date()

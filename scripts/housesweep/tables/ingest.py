@@ -14,6 +14,7 @@ from housesweep.tables.inference.columns import resolve_names, schema_of, type_c
 from housesweep.tables.inference.copies import near_copies
 from housesweep.tables.inference.leaks import find_leaks
 from housesweep.tables.inference.roles import as_degrees
+from housesweep.tables.names import match_column
 from housesweep.tables.parcels.buildings import other_area_name
 from housesweep.tables.parcels.join import Joined
 from housesweep.tables.records import Records
@@ -66,6 +67,8 @@ def ingest_table(table: RawTable, data: Data) -> Ingested:
     paid = screen.in_use & (rows.prices > TOKEN * Amounts(rows.prices, screen.in_use).usual)
     _leave_out_uninformative(columns, screen.in_use)
     _leave_out_leaks(columns, _frame(columns, paid), data, notes)
+    if data.until and isinstance(table, Joined):
+        _leave_out_what_parcels_lack(columns, table, notes)
     rows.schema = schema_of(columns, data)
     validated = validate(screen, rows, data, decisions, notes)
     _check_enough(table, screen, columns[data.target])
@@ -147,6 +150,17 @@ def _leave_out(converted: Converted, reason: str) -> None:
     converted.column = converted.column.model_copy(
         update={"role": "ignored", "reason": reason, "levels": []}
     )
+
+
+def _leave_out_what_parcels_lack(
+    columns: dict[str, Converted], table: Joined, notes: list[str]
+) -> None:
+    """A roll values unsold parcels too, and those have no deed's columns."""
+    for name, converted in columns.items():
+        is_sales_own = name in table.own.columns and match_column(name, table.in_both) is None
+        if converted.column.role == "feature" and is_sales_own:
+            _leave_out(converted, "not in the parcel roll")
+            notes.append(f"'{name}' is left out, since the parcels to value do not have it.")
 
 
 def _leave_out_uninformative(columns: dict[str, Converted], used: Mask) -> None:
