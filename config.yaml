@@ -31,12 +31,12 @@ studies:
     title: "Fang, table 1: drop columns with gaps, or impute"
     models: [random_forest]
     recipes: [complete_numbers, numbers_only]
-    repeats: 3  # a close verdict must not turn on one dealing of the folds
+    repeats: 2  # a close verdict must not turn on one dealing of the folds
   categories:
     title: "Fang, table 2: drop categories, or one-hot encode"
     models: [random_forest]
     recipes: [numbers_only, onehot]
-    repeats: 4
+    repeats: 3
   tree_size:
     title: "Fang, figure 3: leaves in a single tree"
     models: [tree]
@@ -83,7 +83,7 @@ studies:
     metric: rmsle
     models: [linear, tree, random_forest, gradient_boosting]
     recipes: [kolla]
-    repeats: 3
+    repeats: 2
   # The paper's criterion "mse" and max_features "auto" are today's squared_error and 1.0,
   # which are the defaults. It prints no tuned setting for gradient boosting.
   kolla_tuned:
@@ -127,11 +127,19 @@ studies:
     vary: {scale: [standard, none]}
 
   logs:
-    title: "Kolla, section II: logs for linear regression"
+    title: "Kolla, section II: logs of skewed columns for linear regression"
     metric: rmsle
     models: [linear]
     recipes: [kolla]
-    ablation: {skewed: keep, target: price}
+    vary: {skewed: [log, keep]}
+    repeats: 8
+
+  gaps:
+    title: "Kolla, section II: imputing for gradient boosting"
+    metric: rmsle
+    models: [gradient_boosting]
+    recipes: [kolla]
+    vary: {missing: [median, drop_columns]}
     repeats: 3
 
   # An ablation changes one recipe option at a time.

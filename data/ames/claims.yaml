@@ -127,18 +127,18 @@ claims:
   - paper: Kolla
     claim: "Table 1: MSE of linear regression"
     published: 0.0156138
-    of: {study: kolla_models, model: linear, metric: mse_log}
+    of: {study: logs, recipe: kolla, metric: mse_log}
     assumption: *log
   - paper: Kolla
     claim: "Table 1: RMSE of linear regression"
     published: 0.1249553
-    of: {study: kolla_models, model: linear, metric: rmsle}
+    of: {study: logs, recipe: kolla, metric: rmsle}
     assumption: *log
   - paper: Kolla
     claim: "Table 1: R² of linear regression"
     published: 0.90
     rounded_to: 0.01
-    of: {study: kolla_models, model: linear, metric: r2_log}
+    of: {study: logs, recipe: kolla, metric: r2_log}
     assumption: *log
   - paper: Kolla
     claim: "Table 1: MSE of the decision tree"
@@ -246,9 +246,8 @@ claims:
     assumption: *time
   - paper: Kolla
     claim: "Cleaning lowers error: imputing beats dropping, for gradient boosting"
-    lower: [{study: ablation, recipe: kolla, model: gradient_boosting, metric: rmsle}]
-    than:
-      - {study: ablation, recipe: kolla.missing-drop_columns, model: gradient_boosting, metric: rmsle}
+    lower: [{study: gaps, recipe: kolla, metric: rmsle}]
+    than: [{study: gaps, recipe: kolla.missing-drop_columns, metric: rmsle}]
     assumption: *step
   - paper: Kolla
     claim: "Cleaning lowers error: the log of skewed columns helps linear regression"
@@ -262,8 +261,8 @@ claims:
     assumption: *step
   - paper: Kolla
     claim: "Cleaning lowers error: the log of the price helps linear regression"
-    lower: [{study: logs, recipe: kolla, metric: rmsle}]
-    than: [{study: logs, recipe: kolla.target-price, metric: rmsle}]
+    lower: [{study: ablation, recipe: kolla, model: linear, metric: rmsle}]
+    than: [{study: ablation, recipe: kolla.target-price, model: linear, metric: rmsle}]
     assumption: *step
   - paper: Kolla
     claim: "Cleaning lowers error: removing outliers helps gradient boosting"

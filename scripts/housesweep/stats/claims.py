@@ -33,7 +33,7 @@ class Measured:
 
     @property
     def by_fold(self) -> Floats:
-        folds = {name: np.array(values) for name, values in self.row.by_fold.items()}
+        folds = {name: np.array(values) for name, values in self.row.in_study.measures.items()}
         folds["overfit"] = folds["rmsle"] - folds["train_rmsle"]
         folds["train_mse_log"] = folds["train_rmsle"] ** 2
         if self.metric not in folds:

@@ -20,6 +20,8 @@ class InStudy(BaseModel):
     low: float
     high: float
     by_fold: list[float]
+    # Every score and time, for the folds of all the repeats.
+    measures: dict[str, list[float]] = {}
 
 
 class Row(BaseModel):

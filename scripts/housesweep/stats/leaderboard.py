@@ -132,12 +132,11 @@ def _in_study(
     errors = RANKINGS[metric].from_mean(
         np.array([bootstrap.means(totals), *bootstrap.intervals(totals)])
     )
-    found = [
-        InStudy(
-            error=error, low=low, high=high, by_fold=[e for one in own for e in one.by_fold[metric]]
-        )
-        for (error, low, high), own in zip(errors.T, repeats, strict=True)
-    ]
+    found = []
+    for (error, low, high), own in zip(errors.T, repeats, strict=True):
+        measures = {key: [v for one in own for v in one.by_fold[key]] for key in own[0].by_fold}
+        ends = {"error": error, "low": low, "high": high}
+        found.append(InStudy(**ends, by_fold=measures[metric], measures=measures))
     return list(zip(found, bootstrap.tied_with_best(totals).tolist(), strict=True))
 
 
