@@ -36,12 +36,6 @@ SIZE = Sizer(PLAN.locate(f"{TABLE}/shape.json"), list(map(PLAN.locate, SOURCES))
 STEPS = []
 
 
-wildcard_constraints:
-    recipe="[a-z0-9._-]+",
-    fit="(?!pricing[.]|.*[.]trial-[0-9]+[.])[a-z0-9._-]+",
-    version="[0-9a-f]+",
-
-
 def step(name):
     """Runs steps/NAME.py, which gets the rule's inputs, outputs and params and no other path."""
     STEPS.append(name)

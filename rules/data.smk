@@ -1,10 +1,6 @@
 TABLES = ["sales.parquet", "source_rows.parquet", "set_aside.csv", "to_review.csv"]
 
 
-localrules:
-    split,
-
-
 rule read_sales:
     input:
         sources=SOURCES,
@@ -115,6 +111,7 @@ rule split:
         "results/logs/split.log",
     benchmark:
         "results/benchmarks/split.tsv"
+    localrule: True
     params:
         folds=PLAN.folds,
     shell:

@@ -30,6 +30,9 @@ rule prepare:
         "results/logs/prepare/{recipe}.{version}.log",
     benchmark:
         "results/benchmarks/prepare/{recipe}.{version}.tsv"
+    wildcard_constraints:
+        recipe="[a-z0-9._-]+",
+        version="[0-9a-f]+",
     priority: 10
     group:
         lambda wildcards: SIZE.group("short_prepare", prepare_needs(wildcards))
@@ -44,6 +47,8 @@ rule prepare:
 rule fit:
     input:
         variants=lambda wildcards: variant_files(fit_of(wildcards)["variant"]),
+        # The variants may have been deleted, and then only this shows that the sales changed.
+        sales=f"{TABLE}/sales.parquet",
         settings=ancient("results/settings/fits/{fit}.json"),
     output:
         fit="results/fits/{fit}.parquet",
@@ -51,6 +56,8 @@ rule fit:
         "results/logs/fit/{fit}.log",
     benchmark:
         "results/benchmarks/fit/{fit}.tsv"
+    wildcard_constraints:
+        fit="(?!pricing[.]|.*[.]trial-[0-9]+[.])[a-z0-9._-]+",
     # Long fits first, so that no core waits for one at the end. Any other priority is higher.
     priority: lambda wildcards: 1 - 1 / (1 + fit_needs(wildcards).seconds / 300)
     group:

@@ -56,6 +56,7 @@ if PLAN.has_blend:
 
     rule member:
         input:
+            sales=f"{TABLE}/sales.parquet",
             variants=expand(f"{PRICING_VARIANT}.parquet", split=PRICING_SPLITS),
         output:
             fit=f"{MEMBER}.parquet",
@@ -101,9 +102,6 @@ if PLAN.has_blend:
 
 if CONFIG.pricing:
 
-    localrules:
-        model,
-
     rule save_model:
         input:
             **to_save(),
@@ -144,6 +142,7 @@ if CONFIG.pricing:
         benchmark:
             "results/benchmarks/model.tsv"
         priority: 200
+        localrule: True
         params:
             partial=lambda wildcards, output: Path(output.model).with_name(".model.partial"),
         shell:

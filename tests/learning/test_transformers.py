@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.preprocessing import FunctionTransformer
 
 from housesweep.config.schema import Recipe
 from housesweep.errors import UserError
@@ -54,3 +55,34 @@ def test_no_held_out_row_reaches_a_transformer(recipe):
 def test_a_mistake_is_named(recipe, message):
     with pytest.raises(UserError, match=message):
         make_variant(*ingested(small_sales()), FOLD, Recipe(**recipe), 0)
+
+
+def graded():
+    def grade(houses):
+        order = pd.CategoricalDtype(["None", "Cedar", "Birch", "Ash"], ordered=True)
+        bands = pd.cut(houses["area"], [0, 1000, 1e6])
+        return houses.assign(town=houses["town"].astype(order), band=bands)
+
+    return FunctionTransformer(grade)
+
+
+def test_a_transformers_categories_keep_their_order(tmp_path, monkeypatch):
+    monkeypatch.setattr("housesweep.learning.transformers.imported", lambda _: graded)
+    sales, schema = ingested(small_sales())
+    make_variant(sales, schema, FOLD, Recipe(**RAW, transform="a.b"), 0).write(tmp_path / "fold")
+    held_out = Variant.read(tmp_path / "fold").held_out
+    assert (held_out["town"] > "Birch").tolist() == (sales["town"][90:] == "Ash").tolist()
+    assert held_out["band"].cat.codes.tolist() == (sales["area"][90:] > 1000).tolist()
+
+
+def test_scaled_codes_are_no_longer_categories():
+    flags = [
+        make_variant(
+            *ingested(small_sales()), FOLD, Recipe(categories="native", transform=path), 0
+        ).native_categories
+        for path in (
+            "sklearn.preprocessing.FunctionTransformer",
+            "sklearn.preprocessing.StandardScaler",
+        )
+    ]
+    assert list(map(sum, flags)) == [2, 0]

@@ -54,7 +54,10 @@ def test_only_new_cells_are_fitted_and_removed_ones_leave(project):
 
     assert "Would delete 2 files" in project.housesweep("prune", "--dry-run")
     assert len(project.fits()) == 5
+    own = project.results / "tables/7129300520.csv"
+    own.touch()
     project.housesweep("prune")
+    assert own.exists()
     assert len(project.fits()) == 3
     assert "Nothing to be done" in project.run()
 
@@ -96,6 +99,13 @@ def test_variants_can_be_deleted_to_free_space(project):
     project.write_config(studies=STUDIES | {"linear": {"models": ["ridge"]}})
     project.score()
     assert len(project.leaderboard()) == 6
+
+
+def test_new_sales_refit_although_their_variants_were_made_and_deleted(project):
+    project.write_sales(small_sales(seed=1))
+    project.run("--until", "prepare")
+    shutil.rmtree(project.results / "variants")
+    assert jobs(project.run("-n"))["fit"] == 3
 
 
 def test_a_stale_file_that_is_asked_for_by_name_is_rebuilt(project):

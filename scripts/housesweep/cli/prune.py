@@ -12,9 +12,18 @@ from pathlib import Path
 
 from housesweep.config.names import DIGEST_LENGTH
 
-RESULTS = ("tables", "folds", "variants", "fits")
-COMPANIONS = ("settings/fits", "settings/variants", "settings/tables", "logs", "benchmarks")
-DIGEST = re.compile(rf".*[./]([0-9a-f]{{{DIGEST_LENGTH}}})[./]")
+DIGEST = rf"([0-9a-f]{{{DIGEST_LENGTH}}})"
+RULES = "read_sales|make_folds|prepare|fit|trial|prepare_pricing|member|blend"
+# Only the shapes of the workflow's own paths, since a user's file may be named by ten digits too.
+RESULTS = (
+    rf"tables/{DIGEST}/[^/]+",
+    rf"folds/{DIGEST}\.parquet",
+    rf"(?:variants/[^/]+/(?:fold|split)-\w+|fits/[^/]+\.[^/]+)\.{DIGEST}\.(?:parquet|zip)",
+)
+COMPANIONS = (
+    rf"settings/(?:tables/|fits/[^/]+\.|variants/[^/]+\.){DIGEST}\.json",
+    rf"(?:logs|benchmarks)/(?:{RULES})/(?:[^/]+\.)?{DIGEST}\.(?:log|tsv)",
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +46,7 @@ def run(args: argparse.Namespace) -> None:
     results = plans[0].results
     lock(results)
     kept = {digest for plan in plans for digest in plan.digests}
-    files, companions = (_unplanned(results, folders, kept) for folders in (RESULTS, COMPANIONS))
+    files, companions = (_unplanned(results, shapes, kept) for shapes in (RESULTS, COMPANIONS))
     megabytes = sum(file.stat().st_size for file in files) / 1e6
     print(*files, sep="\n")
     for file in [] if args.dry_run else files + companions:
@@ -45,11 +54,10 @@ def run(args: argparse.Namespace) -> None:
         if not any(file.parent.iterdir()):
             file.parent.rmdir()
     verb = "Would delete" if args.dry_run else "Deleted"
-    print(f"{verb} {len(files):,} files, {megabytes:,.1f} MB.")
+    print(f"{verb} {len(files):,} files, {megabytes:,.1f} MB, with their jobs' logs and settings.")
 
 
-def _unplanned(results: Path, folders: tuple[str, ...], kept: set[str]) -> list[Path]:
-    """Named by a digest that no config has. Files that the user put there are left alone."""
-    found = (file for folder in folders for file in (results / folder).rglob("*"))
-    named = ((file, DIGEST.search(file.relative_to(results).as_posix())) for file in found)
-    return sorted(file for file, name in named if name and name[1] not in kept and file.is_file())
+def _unplanned(results: Path, patterns: tuple[str, ...], kept: set[str]) -> list[Path]:
+    paths = {file.relative_to(results).as_posix(): file for file in results.rglob("*")}
+    found = (re.fullmatch(pattern, path) for path in paths for pattern in patterns)
+    return sorted(paths[match[0]] for match in found if match and match[1] not in kept)

@@ -27,18 +27,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    _check_config_arguments(args.snakemake)
+    folder = _checked(args.snakemake).directory
     command = [sys.executable, "-P", "-m", "snakemake"]
     if not any(argument.startswith(CHOOSES_CORES) for argument in args.snakemake):
         command.append(f"--cores={usable_cores()}")
-    if not any(Path(folder, "Snakefile").exists() for folder in (".", "workflow")):
-        command.append(f"--snakefile={workflow_folder() / 'Snakefile'}")
+    snakefiles = (place / "Snakefile" for place in (folder, folder / "workflow", workflow_folder()))
+    command.append(f"--snakefile={next(filter(Path.exists, snakefiles))}")
     command += args.snakemake
     # Replacing this process lets Ctrl-C and kill reach Snakemake itself.
     os.execv(sys.executable, command)
 
 
-def _check_config_arguments(arguments: list[str]) -> None:
+def _checked(arguments: list[str]) -> argparse.Namespace:
     """Snakemake answers these mistakes with a traceback."""
     parser = argparse.ArgumentParser("housesweep run", add_help=False, allow_abbrev=False)
     parser.add_argument("--configfile", "--configfiles", nargs="+", type=Path, default=[])
@@ -58,3 +58,4 @@ def _check_config_arguments(arguments: list[str]) -> None:
                 f"--config cannot take '{entry}'. Write it as seed=1, or for a key inside a "
                 "section as 'validation={folds: 4}'."
             )
+    return given

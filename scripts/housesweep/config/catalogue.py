@@ -66,6 +66,9 @@ MEMBERS = {
 # The name of the blend's study and recipe, and of its own row.
 PRICING, BLEND = "pricing", "blend"
 
+# Among an estimator's parameter names: it is a function that takes any keyword.
+ANY_NAME = "**"
+
 # With any of these, the number of trees is decided elsewhere, or later trees alter earlier ones.
 _BREAKS_PREFIX = (
     "early_stop",

@@ -15,7 +15,9 @@ def candidates(wanted: SavedRow, cells: list[Cell], recipes: dict[str, Recipe]) 
                 hint = nearest_choice(name, choices)
                 raise UserError(f"pricing.model: no row has the {key} '{name}'. {hint}")
             cells = [cell for cell in cells if getattr(cell, key) == name]
-    cells = [cell for cell in cells if wanted.params.items() <= cell.params.items()]
+    # As text, since 1 and 1.0 are different settings.
+    asked = set(map(repr, wanted.params.items()))
+    cells = [cell for cell in cells if asked <= set(map(repr, cell.params.items()))]
     if not cells:
         raise UserError(f"pricing.model: no row has the parameters {wanted.params}.")
     cells = [cell for cell in cells if cell.model in MODELS and not recipes[cell.recipe].transform]

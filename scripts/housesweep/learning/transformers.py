@@ -10,7 +10,7 @@ from housesweep.config.schema import Recipe
 from housesweep.config.studies import describe
 from housesweep.errors import UserError
 from housesweep.learning.cleaner import MAX_FEATURES, unused_name
-from housesweep.learning.own_code import build, imported
+from housesweep.learning.own_code import as_given, build, imported
 
 
 def transformed(
@@ -18,10 +18,7 @@ def transformed(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     for path, params in recipe.transformers:
         source = imported(path)
-        training, held_out = (
-            part.astype(dict.fromkeys(part.select_dtypes(np.uint8), float)).reset_index(drop=True)
-            for part in (training, held_out)
-        )
+        training, held_out = as_given(training), as_given(held_out)
         try:
             transformer = build(source, params, seed, "transform")
             # A target encoder cross-fits its training rows only in fit_transform.

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import compress
 from pathlib import Path
 from typing import Any, Self
 
@@ -42,16 +41,25 @@ class Variant:
         native: Collection[str] = (),
     ) -> Self:
         """A study's variant carries its cleaner. Any other is fitted on the log price."""
+        # Parquet would not keep the order of a transformer's categories, so they go as codes.
+        levels = training.select_dtypes("category").dtypes.to_dict()
+        training, held_out = (
+            part.assign(
+                **{str(n): kind.categories.get_indexer(part[n]) for n, kind in levels.items()}
+            )
+            for part in (training, held_out)
+        )
         tables = [
             _table(training, fold.train, False, prices, True),
             _table(held_out, fold.held_out, True, np.nan, inliers),
         ]
         form = {
             "training_rows": len(training),
+            "categories": {k: [v.categories.tolist(), v.ordered] for k, v in levels.items()},
             "log_target": cleaner is None or cleaner.log_target,
             "native_categories": [name in native for name in training],
         }
-        metadata = {FORM_KEY: json.dumps(form)}
+        metadata = {FORM_KEY: json.dumps(form, default=str)}
         if cleaner:
             metadata[CLEANER_KEY] = cleaner.model_dump_json()
         return cls(
@@ -80,11 +88,11 @@ class Variant:
 
     @property
     def training(self) -> pd.DataFrame:
-        return _features(self._part(held_out=False))
+        return self._features(held_out=False)
 
     @property
     def held_out(self) -> pd.DataFrame:
-        return _features(self._part(held_out=True))
+        return self._features(held_out=True)
 
     @property
     def training_prices(self) -> Floats:
@@ -106,6 +114,13 @@ class Variant:
     def _form(self) -> Any:
         return json.loads(self.table.schema.metadata[FORM_KEY])
 
+    def _features(self, held_out: bool) -> pd.DataFrame:
+        part = self._part(held_out).drop_columns(OWN_COLUMNS)
+        features: pd.DataFrame = part.to_pandas(split_blocks=True, use_threads=False)
+        for name, (levels, ordered) in self._form["categories"].items():
+            features[name] = pd.Categorical.from_codes(features[name], levels, ordered)
+        return features
+
     def _part(self, held_out: bool) -> pa.Table:
         rows = self._form["training_rows"]
         return self.table.slice(rows) if held_out else self.table.slice(0, rows)
@@ -126,13 +141,6 @@ def _stored(values: pd.Series) -> Any:
     )
 
 
-def _features(part: pa.Table) -> pd.DataFrame:
-    features: pd.DataFrame = part.drop_columns(OWN_COLUMNS).to_pandas(
-        split_blocks=True, use_threads=False
-    )
-    return features
-
-
 def make_variant(
     sales: pd.DataFrame, schema: Schema, fold: Fold, recipe: Recipe, seed: int
 ) -> Variant:
@@ -146,9 +154,11 @@ def make_variant(
             "sale goes if any one column is outside its fences. Use 'outliers: keep'."
         )
     known, unknown = cleaner.transform_training(training, prices, seed), cleaner.transform(held_out)
-    native = list(compress(known.columns, cleaner.native_categories))
-    known, unknown = transformed(
-        known[kept], cleaner.to_target(prices[kept]), unknown, recipe, seed
-    )
+    codes = known.loc[kept, cleaner.native_categories].reset_index(drop=True)
+    target = cleaner.to_target(prices[kept])
+    known, unknown = transformed(known[kept], target, unknown, recipe, seed)
+    # Codes that a transformer has changed, as by scaling them, are plain numbers.
+    after = known.reset_index(drop=True)
+    native = [str(name) for name in codes if name in after and codes[name].equals(after[name])]
     used, inliers = Fold(fold.train[kept], fold.held_out), cleaner.within_fences(held_out)
     return Variant.of(used, known, prices[kept], unknown, cleaner, inliers, native)

@@ -60,16 +60,19 @@ def learner_digest(learner: str) -> str:
 
 @cache
 def import_digest(import_path: str) -> str:
-    """Of what a class named by import path may use: its package or the project, and any library."""
+    """Of what an import path may use: its package or the folder that holds it, and any library."""
     package, project = import_path.partition(".")[0], Path.cwd()
     spec = util.find_spec(package)
-    # Whether Python finds the project's own modules depends on how Snakemake was started.
-    places = [*(spec.submodule_search_locations or [spec.origin or ""])] if spec else []
-    home = Path(places[0]).resolve() if places else project / package
-    if home.parent == project and (home.is_dir() or home.with_suffix(".py").is_file()):
-        home = project
+    is_local = (project / package).is_dir() or (project / f"{package}.py").is_file()
+    # As in a job, the project's folder comes after real packages and before anything else.
+    if is_local and not (spec and spec.origin):
+        home = project / package
     elif spec is None:
         raise UserError(f"cannot import {import_path}: install the package '{package}' first.")
+    else:
+        home = Path(next(iter(spec.submodule_search_locations or [spec.origin or ""]))).absolute()
+    if not any(home.parent.glob("*.dist-info")) or home.parent == project:
+        home = home.parent
     files = _modules(home) if home.is_dir() else filter(Path.is_file, [home])
     installed = {found.name for path in sys.path for found in Path(path).glob("*.dist-info")}
     return digest([_contents(files, home), sorted(installed)])
@@ -81,11 +84,14 @@ def _with_imports(parts: Iterable[str]) -> tuple[str, ...]:
 
 
 def _modules(folder: Path) -> Iterator[Path]:
-    for parent, folders, files in os.walk(folder):
-        if {"pyvenv.cfg", "conda-meta"} & {*folders, *files}:
+    seen = set()
+    for parent, folders, files in os.walk(folder, followlinks=True):
+        is_repeat = (real := os.path.realpath(parent)) in seen
+        seen.add(real)
+        if is_repeat or {"pyvenv.cfg", "conda-meta"} & {*folders, *files}:
             folders.clear()
             continue
-        folders[:] = [name for name in folders if name.isidentifier() and name != "results"]
+        folders[:] = sorted(name for name in folders if name.isidentifier() and name != "results")
         yield from (Path(parent, name) for name in files if name.endswith(".py"))
 
 

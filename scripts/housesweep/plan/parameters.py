@@ -5,7 +5,7 @@ import subprocess
 import sys
 from collections.abc import Iterable
 
-from housesweep.config.catalogue import MODELS
+from housesweep.config.catalogue import ANY_NAME, MODELS
 from housesweep.errors import UserError, nearest_choice
 from housesweep.plan.fits import Spec
 
@@ -35,7 +35,7 @@ def _check(model: str, given: Iterable[str], valid: Names) -> None:
                 f"remove {name} from {model}: each job takes its threads from Snakemake. To give "
                 "fits more, pass --set-threads fit=N."
             )
-        if name not in valid:
+        if name not in valid and ANY_NAME not in valid:
             raise UserError(f"{model} has no parameter '{name}'. {nearest_choice(name, valid)}")
         if (other := seen.setdefault(valid.get(name, name), name)) != name:
             raise UserError(

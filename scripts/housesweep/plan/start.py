@@ -1,6 +1,7 @@
 """What happens as the Snakefile is read: the lock, the config and the settings files."""
 
 import os
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,7 +18,7 @@ from housesweep.plan.parameters import check_parameters
 from housesweep.plan.plan import Plan
 
 PROFILE = Path("profiles/default/config.yaml")
-ONLY_LOOKS = {"-n", "--dry-run", "--dryrun", "--dag", "--rulegraph", "--filegraph", "--summary"}
+ONLY_LOOKS = re.compile(r"-[pkF]*n[pkFq]*|--(dry-?run|dag|rulegraph|filegraph|summary)")
 
 
 def start(
@@ -72,7 +73,7 @@ def _takes_lock(results: Path) -> bool:
     try:
         began = Path(lock(results).name).stat().st_mtime_ns
     except BusyError:
-        if ONLY_LOOKS.isdisjoint(sys.argv):
+        if not any(map(ONLY_LOOKS.fullmatch, sys.argv)):
             raise
         return False
     os.environ[jobs.START_VARIABLE] = str(began)

@@ -53,7 +53,7 @@ class PriceRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         validate_sales: bool = True,
         validation: str | None = None,
         folds: int = 3,
-        random_state: int = 0,
+        random_state: int | None = 0,
     ) -> None:
         self.date, self.id, self.address, self.deed, self.prior = date, id, address, deed, prior
         self.latitude, self.longitude, self.x, self.y = latitude, longitude, x, y
@@ -111,7 +111,7 @@ class PriceRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             "data": data | {"path": "X", "target": target},
             "validation": {"folds": self.folds}
             | ({"method": self.validation} if self.validation else {}),
-            "seed": self.random_state,
+            "seed": self.random_state or 0,
             "pricing": {},
         }
         return validated(Config, raw, source="PriceRegressor")

@@ -3,11 +3,11 @@
 import contextlib
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
+from housesweep.config.catalogue import ANY_NAME
 from housesweep.learning.learners.plain import Learner
-from housesweep.learning.own_code import argument_names, build, settable
+from housesweep.learning.own_code import argument_names, as_given, build, settable, takes_any_name
 
 
 class Own(Learner):
@@ -16,15 +16,14 @@ class Own(Learner):
 
     @classmethod
     def parameter_names(cls, source: Any) -> dict[str, str]:
-        names = argument_names(source)
+        names = argument_names(source) + [ANY_NAME] * takes_any_name(source)
         # One that needs arguments cannot show what is nested in it.
         with contextlib.suppress(TypeError):
             names += settable(build(source, {}, 0, "predict"))
         return {name: name for name in names}
 
     def transform(self, features: pd.DataFrame) -> Any:
-        """With the user's names. Sums of one-hot columns would overflow in their stored type."""
-        return features.astype(dict.fromkeys(features.select_dtypes(np.uint8), float)).copy()
+        return as_given(features)
 
 
 LEARNER = Own
