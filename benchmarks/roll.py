@@ -23,7 +23,7 @@ RAISED_PARCELS, RISE, SHEETS = 30, 1.2, 200
 
 
 def read(file: Path) -> pd.DataFrame:
-    return pd.read_csv(file, dtype={ID: str})
+    return pd.read_csv(file, dtype={ID: str, "sale_date": str})
 
 
 def run_roll(folder: Path, deeds: pd.DataFrame, parcels: Path) -> pd.DataFrame:
@@ -122,10 +122,10 @@ def large_roll(data: Path, scratch: Path, count: int) -> None:
     deeds = pd.concat(map(read, sorted(data.glob("deeds_*.csv"))))
     run_roll(scratch / "large", deeds, scratch / "parcels.csv")
     results = scratch / "large/results"
-    show_header("Job", "Seconds", "GB")
+    show_header("Job", "Seconds")
     for job in ("roll", "roll_study", "report"):
         used = pd.read_csv(results / f"benchmarks/{job}.tsv", sep="\t").iloc[0]
-        show(job, f"{used['s']:.0f}", f"{used['max_rss'] / 1000:.1f}")
+        show(job, f"{used['s']:.0f}")
     size = (results / "report.html").stat().st_size
     print(f"\n{count:,} parcels: the report is {size / 1e6:.1f} MB.")
 

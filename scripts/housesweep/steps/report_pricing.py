@@ -57,7 +57,9 @@ def _effect(held_out: pd.DataFrame, column: str) -> dict[str, float]:
 def houses_summary(job: Job) -> tuple[Listing, MapLayer | None]:
     houses = pd.read_parquet(job.input.houses[0])
     source = job.params.config["pricing"]["houses"]
-    return Listing.of(houses, source), _changes_map(job, houses, "house")
+    return Listing.of(houses, source, 0.25 if job.input.roll else 1), _changes_map(
+        job, houses, "house"
+    )
 
 
 def roll_summary(job: Job) -> dict[str, Any]:

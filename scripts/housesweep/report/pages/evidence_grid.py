@@ -67,5 +67,6 @@ def _places(evidence: Evidence, factor: Factor, schema: Schema) -> list[str]:
     ):
         far = f"{distance(np.hypot(*offset), schema)} away" if np.isfinite(offset).all() else ""
         other = sale[own.index].mask(sale[own.index] == own)
-        texts.append(", ".join(filter(None, [far, place_text(other, factor, schema)])))
+        text = ", ".join(filter(None, [far, place_text(other, factor, schema)]))
+        texts.append(text or ("the same area" if place_text(sale, factor, schema) else ""))
     return texts

@@ -32,8 +32,8 @@ class Listing:
     data: str
 
     @classmethod
-    def of(cls, houses: pd.DataFrame, source: str) -> Self:
-        """`houses` are as `located_prices` gives them."""
+    def of(cls, houses: pd.DataFrame, source: str, share: float = 1) -> Self:
+        """`houses` are as `located_prices` gives them, and may take a `share` of the room."""
         table, decimals = houses[[*TEXTS, *NUMBERS]], houses.attrs["decimals"]
         table = table.loc[:, (table.notna() & table.ne("")).any() | (table.columns == "value")]
         if "id" in table and table["id"].notna().all() and table["id"].is_unique:
@@ -42,8 +42,9 @@ class Listing:
         if decimals == 0 and not (table[whole].abs() > 1e15).any(axis=None):
             table[whole] = table[whole].round().astype("Int64")
         trial = table.iloc[evenly(len(table), TRIAL_ROWS)]
-        room = int(MOST_BYTES * len(trial) / len(packed(trial)))
-        while len(data := packed(_most_notable(table, room), decimals=decimals)) > MOST_BYTES:
+        most_bytes = share * MOST_BYTES
+        room = int(most_bytes * len(trial) / len(packed(trial)))
+        while len(data := packed(_most_notable(table, room), decimals=decimals)) > most_bytes:
             room = int(0.9 * min(room, len(table)))
         cells = houses["flags"].value_counts().drop("", errors="ignore")
         kinds = {
