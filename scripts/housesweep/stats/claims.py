@@ -142,12 +142,10 @@ class Judge:
 
     def _equality(self, first: Measured, second: Measured) -> Judgement:
         difference, draws = self._difference(first, second)
-        low, high = np.quantile(draws, TAILS)
-        verdict = (
-            WITHIN_NOISE
-            if low <= 0 <= high or self._tied_in_study(first, second)
-            else NOT_REPRODUCED
-        )
+        tied = self._tied_in_study(first, second)
+        tail = (1 - CONFIDENCE) / 2 / max(1, math.comb(tied, 2))
+        low, high = np.quantile(draws, [tail, 1 - tail])
+        verdict = WITHIN_NOISE if tied or low <= 0 <= high else NOT_REPRODUCED
         return Judgement(
             _gap_name(first, second), difference, low, high, verdict if difference else REPRODUCED
         )
