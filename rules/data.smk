@@ -50,32 +50,34 @@ rule ingest:
         step("ingest")
 
 
-rule check_columns:
-    input:
-        ingest=f"{TABLE}/ingest.json",
-        houses=HOUSES,
-        parcels=PARCELS,
-        settings="results/settings/check_columns.json",
-    output:
-        # Never removed, since a missing input would make the folds and every fit stale.
-        checked=update(f"{TABLE}/checked"),
-    log:
-        "results/logs/check_columns.log",
-    benchmark:
-        "results/benchmarks/check_columns.tsv"
-    resources:
-        **SIZE.resources(Demand()),
-    params:
-        **handed(
-            columns={
-                "report.ratios_by": CONFIG.report.ratios_by,
-                "validation.area": CONFIG.validation.area,
-            },
-            reading=CONFIG.houses_settings,
-            code=code_digest("tables", "steps/check_columns.py"),
-        ),
-    shell:
-        step("check_columns")
+# Only before a table's first fits. Were it to run again, every fit would be stale or, behind
+# `ancient`, Snakemake would pass over every stale job downstream.
+if not PLAN.locate(f"{TABLE}/checked").exists():
+
+    rule check_columns:
+        input:
+            ingest=f"{TABLE}/ingest.json",
+            houses=HOUSES,
+            parcels=PARCELS,
+        output:
+            checked=f"{TABLE}/checked",
+        log:
+            "results/logs/check_columns.log",
+        benchmark:
+            "results/benchmarks/check_columns.tsv"
+        resources:
+            **SIZE.resources(Demand()),
+        params:
+            **handed(
+                columns={
+                    "report.ratios_by": CONFIG.report.ratios_by,
+                    "validation.area": CONFIG.validation.area,
+                },
+                reading=CONFIG.houses_settings,
+                code=code_digest("tables", "steps/check_columns.py"),
+            ),
+        shell:
+            step("check_columns")
 
 
 rule make_folds:

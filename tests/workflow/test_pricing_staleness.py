@@ -42,6 +42,15 @@ def test_a_study_or_older_houses_refit_no_member(project):
     assert content(project, "priced.csv") != before
 
 
+def test_new_houses_are_priced_by_the_next_run(project):
+    small_sales(7, seed=4).to_csv(project.folder / "houses.csv", index=False)
+    assert {"price", "report"} <= set(jobs(project.run("-n")))
+    project.write_config(report={"ratios_by": "town"})
+    due = set(jobs(project.run("-n")))
+    assert {"price", "ratio_study"} <= due
+    assert not {"fit", "member"} & due
+
+
 def test_a_seed_refits_the_members_and_going_back_does_not(project):
     before = content(project, "priced.csv")
     project.write_config(seed=1)
