@@ -24,7 +24,9 @@ RUN_VARIABLE = "HOUSESWEEP_WARM"
 PRELOADS = (
     ("pandas", "pyarrow.parquet", "housesweep.config.schema"),
     ("sklearn.ensemble", "sklearn.linear_model", "sklearn.model_selection", "xgboost", "lightgbm"),
-    ("matplotlib.figure", "matplotlib.backends.backend_agg", "jinja2", "optuna"),
+    ("matplotlib.figure", "matplotlib.backends.backend_agg", "housesweep.steps.fit"),
+    ("housesweep.steps.prepare", "housesweep.steps.leaderboard", "housesweep.steps.report"),
+    ("optuna",),
 )
 # Sums split over threads round differently, so steps spend their threads on trees or folds.
 ONE_THREAD = dict.fromkeys(

@@ -11,10 +11,13 @@ from housesweep.config.standard import COD_RANGES, Standard
 MIN_VEI_SALES = 20
 # So that 110,000 for 100,000 counts as within 10%, whatever the last binary digit says.
 ROUNDING = 1e-9
+TIE_BREAK = 1e-12
 
 
 def median_ratio(price: Floats, estimate: Floats) -> Floats:
-    return np.asarray(np.median(estimate / price, axis=-1))
+    # Over many short resamples, a sort is several times as fast as np.median.
+    ratios, count = np.sort(estimate / price), np.shape(price)[-1]
+    return np.asarray((ratios[..., (count - 1) // 2] + ratios[..., count // 2]) / 2)
 
 
 def value_proxy(price: Floats, estimate: Floats) -> Floats:
@@ -66,7 +69,8 @@ def vei(price: Floats, estimate: Floats, sales: int | None = None) -> Floats:
         return np.full(price.shape[:-1], np.nan)
     groups = 2 if sales <= 50 else 4 if sales <= 500 else 10
     deviations = _deviations(price, estimate)
-    order = np.lexsort((deviations, value_proxy(price, estimate)), axis=-1)
+    # Equal values are ordered by their ratios, so row order cannot matter.
+    order = np.argsort(value_proxy(price, estimate) * (1 + TIE_BREAK * deviations))
     by_value = np.take_along_axis(deviations, order, -1)
     # A sale that falls on a percentile belongs to the group below it.
     group = np.maximum(np.ceil(np.arange(count) * groups / (count - 1)), 1)

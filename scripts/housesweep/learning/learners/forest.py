@@ -1,4 +1,4 @@
-"""Random forests: grown in stages, on all of the job's threads."""
+"""Random forests: grown once, on all of the job's threads."""
 
 import itertools
 from collections.abc import Iterator
@@ -20,11 +20,11 @@ class Forest(Learner):
     def fit(self, features: Floats, target: Floats) -> list[float]:
         if not self.trees:
             return super().fit(features, target)
-        start, seconds = clock(), []
-        for count in self.trees:
-            self.estimator.set_params(n_estimators=count, warm_start=True).fit(features, target)
-            seconds.append(clock() - start)
-        return seconds
+        start = clock()
+        self.estimator.set_params(n_estimators=self.trees[-1]).fit(features, target)
+        # Each tree costs the same on average, so a smaller forest takes its share of the time.
+        each = (clock() - start) / self.trees[-1]
+        return [each * count for count in self.trees]
 
     def predict(self, features: Floats) -> Iterator[tuple[Floats, float]]:
         """Summed in order: the library's threads would add the trees in any order."""
