@@ -63,6 +63,7 @@ studies:
       - gradient_boosting
       - xgboost: {n_estimators: 200, learning_rate: 0.05}
     recipes: [onehot]
+    repeats: 2
   forest_features:
     title: "Fang, section 2.2: √m candidate features at each split, or all"
     models:

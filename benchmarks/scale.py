@@ -90,7 +90,7 @@ def seconds_per_fit(folder: Path) -> float:
     with subprocess.Popen([SNAKEMAKE, "-j2"], cwd=folder, stderr=subprocess.PIPE, text=True) as run:
         ends = (time.perf_counter() for line in run.stderr if "] fit " in line)
         first, *_, last = itertools.islice(ends, 10, 10 + TIMED_FITS)
-        run.send_signal(signal.SIGTERM)
+        run.send_signal(signal.SIGKILL)
         run.communicate()
     return (last - first) / (TIMED_FITS - 1)
 
