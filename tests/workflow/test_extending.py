@@ -132,6 +132,8 @@ def test_snakemakes_report_holds_the_tables_and_figures(project):
 
 
 def test_each_job_has_a_log_and_a_benchmark_and_one_line_of_progress(project):
+    for folder in ("logs", "benchmarks"):
+        shutil.rmtree(project.results / folder)
     output = project.run("--forceall")
     total = sum(jobs(output).values())
     assert len(re.findall(rf"^\[\d+/{total}\] ", output, re.MULTILINE)) == total
