@@ -50,6 +50,13 @@ def test_an_id_that_is_no_parcel_number_changes_nothing(kind):
     np.testing.assert_array_equal(kriged(sales[:500], schema, sales[500:]), without)
 
 
+def test_an_ignored_id_tells_neither_place_nor_history():
+    table = city_sales(700, parcels=600, own=0.1).drop(columns="address")
+    sales, schema = ingested(table, date="sold", ignore=["id"])
+    without = kriged(sales[:500], schema.model_copy(update={"id": None}), sales[500:])
+    np.testing.assert_array_equal(kriged(sales[:500], schema, sales[500:]), without)
+
+
 def test_ids_match_and_sort_whatever_their_punctuation():
     ids, ranks = Ids.rank(pd.Series(["01-10", "01-9", None, "02-1", "-", "01-10"], name="id"))
     assert ranks.tolist() == [1, 0, -1, 2, -1, 1]

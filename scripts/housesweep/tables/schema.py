@@ -42,6 +42,8 @@ class Schema(BaseModel):
     longitude: str | None = None
     x: str | None = None
     y: str | None = None
+    # If so, the id still names a property, but tells the blend neither its place nor its history.
+    id_ignored: bool = False
     parcels_id: str | None = None  # What the roll calls the id, if that is another name.
     buildings: Buildings | None = None
     deed: str | None = None

@@ -93,9 +93,9 @@ class Preparer(State):
         parcels, numbered = None, Numbered.unknown(len(sales))
         if schema.id:
             # A map tells what is near better than any numbering.
-            telling = None if encoder.map else residuals
+            telling = None if encoder.map or schema.id_ignored else residuals
             parcels, numbered = Parcels.fit_transform(sales[schema.id], telling, log_prices)
-        resold = Resales.can_fit(numbered.ranks, inputs.days)
+        resold = not schema.id_ignored and Resales.can_fit(numbered.ranks, inputs.days)
         covariates = nearness.covariates_of(encoder, inputs, effects, leading)
         along = _along(encoder, parcels, inputs, numbered, own=True)
         sites = Sites(

@@ -74,7 +74,8 @@ def schema_of(columns: dict[str, Converted], data: Data) -> Schema:
     roles = {
         key: getattr(data, key) for key in (*ROLES, "parcels_id", "address", "labels", "currency")
     }
-    return Schema(columns=[converted.column for converted in columns.values()], **roles)
+    described = [converted.column for converted in columns.values()]
+    return Schema(columns=described, id_ignored=data.id in data.ignore, **roles)
 
 
 def type_columns(table: Records, data: Data) -> dict[str, Converted]:
