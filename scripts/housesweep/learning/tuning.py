@@ -1,4 +1,4 @@
-"""One trial of an adaptive search. Optuna proposes it from earlier trials, and may cut it short."""
+"""One trial of an adaptive search: Optuna proposes it, and it races the best trial so far."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -12,7 +12,6 @@ from optuna.distributions import (
     FloatDistribution,
     IntDistribution,
 )
-from optuna.trial import TrialState
 from pydantic import BaseModel
 
 from housesweep.arrays import Floats
@@ -22,9 +21,7 @@ from housesweep.learning.fit_spec import FitSpec
 from housesweep.learning.fitting import fit_fold
 from housesweep.learning.variants import Variant
 
-RANDOM_TRIALS, UNPRUNED_TRIALS = 8, 2
-# A trial goes on only while it is among this percentage of the best of those that finished.
-SURVIVORS = 25
+RANDOM_TRIALS = 5
 TREE_COUNTS = 10
 # Pricing every training row at each tree count would cost more than the fit.
 SCORED_TRAINING_ROWS = 300
@@ -53,8 +50,9 @@ def run_trial(
     history = {t["number"]: Trial(**t) for fit in earlier for t in fit.spec["history"]}
     known = [history[number] for number in sorted(history)]
     space, counts = _without_trees(stored)
-    trial = _study(known, space, stored).ask(_distributions(space))
-    params = {name: _value(space[name], drawn) for name, drawn in trial.params.items()}
+    leader = min((t for t in known if not t.pruned), key=lambda t: t.errors[-1], default=None)
+    drawn = _study(known, leader, space, stored).ask(_distributions(space)).params
+    params = {name: _value(space[name], value) for name, value in drawn.items()}
     spec = replace(FitSpec.of(stored), params=stored["params"] | params, trees=counts)
 
     folds: list[FoldFit] = []
@@ -73,13 +71,11 @@ def run_trial(
         best = int(np.argmin(by_count))
         spec = replace(spec, trees=spec.trees[max(best - 1, 0) : best + 2])
         errors.append(by_count[best])
-        trial.report(errors[-1], len(folds))
-        if pruned := len(folds) < len(variants) and trial.should_prune():
+        behind = leader is not None and errors[-1] > leader.errors[len(folds) - 1]
+        if pruned := behind and len(folds) < len(variants):
             break
 
-    own = Trial(
-        number=stored["trial"], drawn=trial.params, params=params, errors=errors, pruned=pruned
-    )
+    own = Trial(number=stored["trial"], drawn=drawn, params=params, errors=errors, pruned=pruned)
     told = [one.model_dump() for one in (*known, own)]
     stored = stored | {"params": spec.params, "trees": spec.trees, "history": told}
     kept = [] if pruned else [price_column(count) for count in spec.trees] or [price_column(None)]
@@ -97,24 +93,35 @@ def _without_trees(stored: dict[str, Any]) -> tuple[Space, list[int]]:
     return space, sorted(set(map(int, counts)))
 
 
-def _study(known: list[Trial], space: Space, stored: dict[str, Any]) -> optuna.Study:
+def _study(
+    known: list[Trial], leader: Trial | None, space: Space, stored: dict[str, Any]
+) -> optuna.Study:
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     seed = int(np.random.SeedSequence([stored["seed"], stored["trial"]]).generate_state(1)[0])
-    study = optuna.create_study(
-        sampler=optuna.samplers.TPESampler(n_startup_trials=RANDOM_TRIALS, seed=seed),
-        pruner=optuna.pruners.PercentilePruner(SURVIVORS, n_startup_trials=UNPRUNED_TRIALS),
-    )
+    sampler = optuna.samplers.TPESampler(n_startup_trials=RANDOM_TRIALS, seed=seed)
+    study = optuna.create_study(sampler=sampler)
+    if leader is None:
+        # The middle of a space is seldom bad, so it sets a bar that prunes from the start.
+        study.enqueue_trial({name: _middle(part) for name, part in space.items()})
+        return study
+    # Folds differ in difficulty, so a trial counts by its gap to the leader on those that it ran.
     study.add_trials(
         optuna.trial.create_trial(
-            state=TrialState.PRUNED if trial.pruned else TrialState.COMPLETE,
-            value=trial.errors[-1],
+            value=trial.errors[-1] - leader.errors[len(trial.errors) - 1],
             params=trial.drawn,
             distributions=_distributions(space),
-            intermediate_values=dict(enumerate(trial.errors, 1)),
         )
         for trial in known
     )
     return study
+
+
+def _middle(part: dict[str, Any]) -> float:
+    if "values" in part:
+        return len(part["values"]) // 2
+    low, high = part["low"], part["high"]
+    middle = float(np.clip((low * high) ** 0.5 if part["log"] else (low + high) / 2, low, high))
+    return round(middle) if isinstance(low, int) and isinstance(high, int) else middle
 
 
 def _distributions(space: Space) -> dict[str, BaseDistribution]:

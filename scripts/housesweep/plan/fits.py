@@ -12,7 +12,7 @@ from housesweep.config.studies import Cell
 from housesweep.plan.digests import code_digest, import_digest, learner_digest
 
 # Trials of one search that may run side by side. It is fixed, so that cores change no result.
-AT_ONCE = 3
+AT_ONCE = 4
 TUNING = ("learning/tuning.py", "stats/metrics.py", "steps/trial.py", "optuna")
 Counts = frozenset[int]
 Spec = dict[str, Any]
@@ -64,8 +64,9 @@ def _trial(config: Config, cell: Cell, variant: Spec) -> Spec:
         "search_code": code_digest(*TUNING),
     }
     stem = slug(f"{cell.recipe}.{cell.model}")
-    # Each trial's file has the history that it knew, so the latest few stand for all.
-    known = range(max(number - 2 * AT_ONCE + 1, 0), number - AT_ONCE + 1)
+    # Each trial's file has the history that it knew, so the latest few stand for all. All wait
+    # for the first, since a trial with none to race runs every fold.
+    known = range(max(number - 2 * AT_ONCE + 1, 0), max(number - AT_ONCE + 1, min(number, 1)))
     *after, name = (f"{stem}.trial-{n + 1}.{digest([setting, n])}" for n in (*known, number))
     return setting | {"trees": [], "trial": number, "after": after, "name": name}
 
