@@ -38,6 +38,7 @@ rule ingest:
         "results/logs/ingest.log",
     benchmark:
         "results/benchmarks/ingest.tsv"
+    priority: 200
     resources:
         **SIZE.resources(Demand(cell_bytes=0)),
     params:
@@ -65,6 +66,7 @@ if not PLAN.locate(f"{TABLE}/checked").exists():
             "results/logs/check_columns.log",
         benchmark:
             "results/benchmarks/check_columns.tsv"
+        priority: 200
         resources:
             **SIZE.resources(Demand()),
         params:
@@ -91,6 +93,7 @@ rule make_folds:
         "results/logs/make_folds.log",
     benchmark:
         f"results/benchmarks/make_folds/{PLAN.folds}.tsv"
+    priority: 200
     resources:
         **SIZE.resources(Demand()),
     params:
@@ -113,6 +116,8 @@ rule split:
         "results/logs/split.log",
     benchmark:
         "results/benchmarks/split.tsv"
+    # The saved model waits for it.
+    priority: 200
     localrule: True
     params:
         folds=PLAN.folds,

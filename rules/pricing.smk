@@ -5,13 +5,14 @@ from housesweep.plan.resources import guessed_cells
 PRICING_SPLITS = [*map(str, SPLITS), "all"]
 PRICING_VARIANT = f"results/variants/pricing/split-{{split}}.{PLAN.portfolio}"
 MEMBER = f"results/fits/pricing.{{member}}.{PLAN.portfolio}"
+TRAINED = f"results/fits/pricing.{{member}}.all.{PLAN.portfolio}.zip"
 BLEND = f"results/fits/pricing.blend.{PLAN.portfolio}.parquet"
 # What the saved model keeps of the roll.
 ROLL_TERMS = {"as_of", "level", "large_change"}
 
 
 def member_needs(wildcards):
-    seconds = MEMBERS[wildcards.member].cost * len(PRICING_SPLITS)
+    seconds = MEMBERS[wildcards.member].cost * len(SPLITS)
     return Demand(cell_bytes=40, row_bytes=1600, mb=300, seconds=seconds)
 
 
@@ -22,7 +23,8 @@ def to_save():
     return {
         "blend": BLEND,
         "members": expand(f"{MEMBER}.parquet", member=MEMBERS),
-        "trained": expand(f"{MEMBER}.zip", member=MEMBERS),
+        "last_fold": expand(f"{MEMBER}.zip", member=MEMBERS),
+        "trained": expand(TRAINED, member=MEMBERS),
         "variants": expand(f"{PRICING_VARIANT}.parquet", split=PRICING_SPLITS),
         "recipes": expand(f"{PRICING_VARIANT}.zip", split=PRICING_SPLITS),
     }
@@ -57,10 +59,10 @@ if PLAN.has_blend:
     rule member:
         input:
             sales=f"{TABLE}/sales.parquet",
-            variants=expand(f"{PRICING_VARIANT}.parquet", split=PRICING_SPLITS),
+            variants=expand(f"{PRICING_VARIANT}.parquet", split=SPLITS),
         output:
             fit=f"{MEMBER}.parquet",
-            trained=f"{MEMBER}.zip",
+            last_fold=f"{MEMBER}.zip",
         log:
             "results/logs/member/{member}.log",
         benchmark:
@@ -78,6 +80,30 @@ if PLAN.has_blend:
             ),
         shell:
             step("member")
+
+    rule refit_member:
+        input:
+            sales=f"{TABLE}/sales.parquet",
+            variant=f"{PRICING_VARIANT}.parquet".format(split="all"),
+        output:
+            trained=TRAINED,
+        log:
+            "results/logs/refit_member/{member}.log",
+        benchmark:
+            f"results/benchmarks/refit_member/{{member}}.{PLAN.portfolio}.tsv"
+        wildcard_constraints:
+            member="|".join(MEMBERS),
+        priority: lambda wildcards: 101 + MEMBERS[wildcards.member].cost
+        resources:
+            **SIZE.resources(member_needs),
+        params:
+            **handed(
+                member=lambda wildcards: wildcards.member,
+                seed=CONFIG.seed,
+                code=code_digest("pricing", *PRICING_STEPS),
+            ),
+        shell:
+            step("refit_member")
 
     rule blend:
         input:
@@ -150,6 +176,7 @@ if CONFIG.pricing:
 
 
 if HOUSES:
+    HOUSE_CELLS = guessed_cells(*map(PLAN.locate, HOUSES))
 
     rule price:
         input:
@@ -166,11 +193,10 @@ if HOUSES:
         benchmark:
             "results/benchmarks/price.tsv"
         priority: 200
-        threads: 2
+        # A short list should not wait for a second core.
+        threads: 2 if HOUSE_CELLS > 1e6 else 1
         resources:
-            **SIZE.resources(
-                Demand(mb=200 + 60 * guessed_cells(*map(PLAN.locate, HOUSES)) / 1e6, seconds=5)
-            ),
+            **SIZE.resources(Demand(mb=200 + 60 * HOUSE_CELLS / 1e6, seconds=5)),
         params:
             **handed(reading=CONFIG.houses_settings, code=code_digest("roll", "steps")),
         shell:

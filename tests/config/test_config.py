@@ -6,10 +6,13 @@ from pathlib import Path
 import pytest
 import yaml
 
+from housesweep.config.catalogue import MODELS
 from housesweep.config.load import load_config, resolve_config
 from housesweep.config.schema import Config
 from housesweep.config.studies import expand
 from housesweep.errors import UserError
+from housesweep.learning.learners import learner_class
+from housesweep.learning.own_code import imported
 from housesweep.plan.parameters import check_parameters
 from housesweep.plan.paths import workflow_folder
 from housesweep.plan.plan import Plan
@@ -22,6 +25,12 @@ CONFIG = Path("config.yaml")
 def project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return Project(tmp_path)
+
+
+@pytest.mark.parametrize("entry", [entry for entry in MODELS.values() if entry.usual])
+def test_parameters_that_are_not_checked_are_the_librarys_own(entry):
+    names = learner_class(entry.learner).parameter_names(imported(entry.estimator))
+    assert [names.get(name) for name in entry.usual] == list(entry.usual)
 
 
 def study(**keys):

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
+from scipy.special import huber
 
 from housesweep.pricing.features import ridge
 from housesweep.pricing.features.kriging import TAIL, Kriging
@@ -16,13 +17,15 @@ def test_the_networks_gradient_is_that_of_the_huber_loss(seed, monkeypatch):
     random = np.random.default_rng(seed)
     inputs, target = random.normal(size=(30, 3)), random.normal(0, 2, (30, 1))
     weights = random.normal(0, 0.7, (3 + 1) * 5 + (5 + 1) * 4 + 4 + 1)
+    row_weights = random.uniform(0.5, 2, (30, 1))
 
     def loss(weights):
         sizes = np.abs(network._outputs(weights, inputs) - target[:, 0])
-        return np.where(sizes < 1, sizes**2 / 2, sizes - 0.5).mean()
+        return np.mean(row_weights[:, 0] * huber(network.HUBER, sizes))
 
     gradient = np.zeros_like(weights)
-    network._backward(network._layers(weights, 3), inputs, target, network._layers(gradient, 3))
+    layers, slopes = network._layers(weights, 3), network._layers(gradient, 3)
+    network._backward(layers, inputs, target, row_weights, slopes)
     np.testing.assert_allclose(gradient, approx_fprime(weights, loss), atol=1e-5)
     assert np.abs(gradient).max() > 0.1
 
@@ -41,6 +44,7 @@ def test_the_kernels_gradient_is_that_of_students_likelihood(seed):
             search=np.ones(3),
             log_scales=at[:6].reshape(2, 3),
             log_sizes=at[6:9],
+            count=32,
             lines=[line],
         )
 

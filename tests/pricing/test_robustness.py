@@ -74,6 +74,35 @@ def test_ranges_from_twenty_sales_still_hold_nine_in_ten(repeats):
     assert 0.885 < np.mean(covered) < 0.93
 
 
+def test_ranges_in_time_follow_the_latest_window():
+    random, folds = np.random.default_rng(0), np.repeat([1, 2, 3], 2000)
+    zeros = np.zeros(6000)
+    appraisal = Appraisal(zeros + 12, zeros[:, None], zeros, zeros)
+    prices = np.exp(12 + random.normal(0, 0.3 / folds))
+    truth = pd.DataFrame({"fold": folds, "sale": range(6000), "price": prices})
+    even, recent = (
+        Intervals.fit(appraisal, truth, by_time).half_widths(appraisal)[0]
+        for by_time in (False, True)
+    )
+    assert 1.645 * 0.1 < recent < 0.85 * even
+
+
+def test_lookalikes_tell_what_a_kind_of_home_is_worth_in_its_part_of_town():
+    random, count = np.random.default_rng(0), 3600
+    east, north, kind = random.random(count), random.random(count), random.integers(0, 12, count)
+    # Each kind is dear in a place of its own, so the nearest sales of other kinds say nothing.
+    waves = np.sin(5 * east + kind) * np.cos(4 * north + 2 * kind)
+    logs = 12 + 0.02 * kind + 0.3 * waves + random.normal(0, 0.05, count)
+    table = pd.DataFrame({"x": 1e4 * east, "y": 1e4 * north, "kind": kind, "price": np.exp(logs)})
+    sales, schema = ingested(table.assign(id=range(count)), x="x", y="y", categorical=["kind"])
+    preparer = Preparer.fit_transform(sales[:3000], schema, 0)[0]
+    errors = [
+        np.abs(recipe.transform(sales[3000:]).kriged - np.log(sales["price"][3000:])).mean()
+        for recipe in (preparer, preparer.model_copy(update={"lookalikes": None}))
+    ]
+    assert errors[0] < 0.85 * errors[1]
+
+
 def test_a_house_with_no_location_is_priced_as_the_average_over_places(model, houses):
     priced = model.price(houses.assign(lat=None, lon=None, zip=None, council=None))
     assert abs(np.log(priced["price"] / houses["price"]).mean()) < 0.04

@@ -13,7 +13,7 @@ from pathlib import Path
 from housesweep.config.names import DIGEST_LENGTH
 
 DIGEST = rf"([0-9a-f]{{{DIGEST_LENGTH}}})"
-RULES = "read_sales|make_folds|prepare|fit|trial|prepare_pricing|member|blend"
+RULES = "read_sales|make_folds|prepare|fit|trial|prepare_pricing|member|refit_member|blend"
 # Only the shapes of the workflow's own paths, since a user's file may be named by ten digits too.
 RESULTS = (
     rf"tables/{DIGEST}/[^/]+",

@@ -16,24 +16,43 @@ class ModelEntry:
     takes_native_categories: bool = False
     # CPU seconds for a million cells at the default size, to ask a cluster for run time.
     cost: float = 1
+    # Parameters that it is known to take, so that checking them need not import its library.
+    usual: tuple[str, ...] = ()
 
+
+_BOOSTING = ("n_estimators", "learning_rate", "max_depth")
 
 MODELS = {
     "tree": ModelEntry("sklearn.tree.DecisionTreeRegressor", takes_blanks=True),
     "random_forest": ModelEntry(
-        "sklearn.ensemble.RandomForestRegressor", "forest", 100, takes_blanks=True, cost=15
+        "sklearn.ensemble.RandomForestRegressor",
+        "forest",
+        100,
+        takes_blanks=True,
+        cost=15,
+        usual=("n_estimators", "max_features"),
     ),
     "gradient_boosting": ModelEntry(
         "sklearn.ensemble.GradientBoostingRegressor", "gradient_boosting", 100, cost=5
     ),
     "xgboost": ModelEntry(
-        "xgboost.XGBRegressor", "xgboost", 100, takes_blanks=True, takes_native_categories=True
+        "xgboost.XGBRegressor",
+        "xgboost",
+        100,
+        takes_blanks=True,
+        takes_native_categories=True,
+        usual=_BOOSTING,
     ),
     "lightgbm": ModelEntry(
-        "lightgbm.LGBMRegressor", "lightgbm", 100, takes_blanks=True, takes_native_categories=True
+        "lightgbm.LGBMRegressor",
+        "lightgbm",
+        100,
+        takes_blanks=True,
+        takes_native_categories=True,
+        usual=_BOOSTING,
     ),
     "linear": ModelEntry("sklearn.linear_model.LinearRegression", "linear"),
-    "ridge": ModelEntry("sklearn.linear_model.Ridge"),
+    "ridge": ModelEntry("sklearn.linear_model.Ridge", usual=("alpha",)),
     "lasso": ModelEntry("sklearn.linear_model.Lasso"),
     "elastic_net": ModelEntry("sklearn.linear_model.ElasticNet"),
     "sgd": ModelEntry("sklearn.linear_model.SGDRegressor"),
@@ -54,13 +73,13 @@ MEMBERS = {
         "kernel.Kernel", 3, "Kernel regression: a smooth average over the most similar sales."
     ),
     "kriged_trees": MemberEntry(
-        "trees.KrigedTrees", 15, "Boosted trees on the house itself, corrected by nearby sales."
+        "trees.KrigedTrees", 12, "Boosted trees on the house itself, corrected by nearby sales."
     ),
     "neighbour_trees": MemberEntry(
-        "trees.NeighbourTrees", 12, "Boosted trees that also read what nearby sales fetched."
+        "trees.NeighbourTrees", 14, "Boosted trees that also read what nearby sales fetched."
     ),
     "network": MemberEntry(
-        "network.Network", 12, "Small neural networks, corrected by nearby sales."
+        "network.Network", 16, "Small neural networks, corrected by nearby sales."
     ),
 }
 # The name of the blend's study and recipe, and of its own row.

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.model_selection import RepeatedKFold, ShuffleSplit
 
 from housesweep.arrays import Positions
 from housesweep.config.schema import Validation
@@ -59,6 +58,8 @@ def _uses(number: int, fold: Fold, blocks: Positions) -> pd.DataFrame:
 
 def _shuffled(blocks: Positions, validation: Validation, seed: int) -> Iterator[Fold]:
     """scikit-learn's splitters, on whole blocks."""
+    from sklearn.model_selection import RepeatedKFold, ShuffleSplit  # `init` need not wait for it.
+
     if validation.method == "holdout":
         share = validation.test_share or HOLDOUT_SHARE
         splitter = ShuffleSplit(validation.repeats, test_size=share, random_state=seed)

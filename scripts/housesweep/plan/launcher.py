@@ -24,6 +24,7 @@ RUN_VARIABLE = "HOUSESWEEP_WARM"
 PRELOADS = (
     ("pandas", "pyarrow.parquet", "housesweep.config.schema"),
     ("sklearn.ensemble", "sklearn.linear_model", "sklearn.model_selection", "xgboost", "lightgbm"),
+    ("housesweep.pricing.portfolio", "housesweep.pricing.model"),
     ("matplotlib.figure", "matplotlib.backends.backend_agg", "housesweep.steps.fit"),
     ("housesweep.steps.prepare", "housesweep.steps.leaderboard", "housesweep.steps.report"),
     ("optuna",),

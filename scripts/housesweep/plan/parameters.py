@@ -19,12 +19,16 @@ def check_parameters(unfinished: Iterable[Spec]) -> None:
     unproved = {
         (spec["model"], spec["estimator"], spec["learner"], given)
         for spec in unfinished
-        if (given := tuple(spec["params"] | spec.get("space", {}))) or spec["model"] not in MODELS
+        if not _is_usual(spec["model"], given := tuple(spec["params"] | spec.get("space", {})))
     }
     if unproved:
         valid = _parameter_names({estimator: learner for _, estimator, learner, _ in unproved})
         for model, estimator, _, given in sorted(unproved):
             _check(model, given, valid[estimator])
+
+
+def _is_usual(model: str, given: Iterable[str]) -> bool:
+    return model in MODELS and set(given) <= set(MODELS[model].usual)
 
 
 def _check(model: str, given: Iterable[str], valid: Names) -> None:

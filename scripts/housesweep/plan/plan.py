@@ -28,7 +28,12 @@ from housesweep.plan.folder import write_if_changed
 PRESENTATION = {"labels", "currency"}
 # Far enough that no repeat of one seed is a repeat of the next.
 REPEAT_STRIDE = 1_000_003
-PRICING_STEPS = ("steps/prepare_pricing.py", "steps/member.py", "steps/blend.py")
+PRICING_STEPS = (
+    "steps/prepare_pricing.py",
+    "steps/member.py",
+    "steps/refit_member.py",
+    "steps/blend.py",
+)
 
 
 @dataclass

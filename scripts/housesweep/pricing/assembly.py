@@ -50,7 +50,8 @@ class Assembly:
             high=estimates * factors,
             to_last_sale=self._to_last_sale(sales)[truth["sale"]],
         )
-        final = Saved.of(self.final, Intervals.fit(self.held_out, truth), sales, schema, self.name)
+        intervals = Intervals.fit(self.held_out, truth, folds.by_time)
+        final = Saved.of(self.final, intervals, sales, schema, self.name)
         errors = (held_out["estimate"] - held_out["price"]).abs() * held_out["to_last_sale"]
         final.typical_error = float(errors.mean())
         final.notices = notices(self.final, truth["sale"].nunique())
@@ -69,7 +70,7 @@ class Assembly:
         """
 
         def from_held_out(rows: Array) -> Intervals:
-            return Intervals.fit(self.held_out.take(rows), truth[rows])
+            return Intervals.fit(self.held_out.take(rows), truth[rows], by_time)
 
         def from_training(fold: int) -> Intervals:
             appraisal, sales = self.within(fold)

@@ -27,6 +27,7 @@ WIDEST = 3.0
 PENALTY = 30
 LEAST_SALES_IN_MONTH = 30
 PARTS = 5
+ENOUGH_TO_WEIGH = 1000
 MOST_SALES = 100_000
 
 
@@ -65,7 +66,7 @@ class Intervals(State):
     widest: float | None = WIDEST
 
     @classmethod
-    def fit(cls, held_out: Appraisal, truth: pd.DataFrame) -> "Intervals":
+    def fit(cls, held_out: Appraisal, truth: pd.DataFrame, by_time: bool = False) -> "Intervals":
         """`truth` has the `fold`, the `sale` and the `price` of each held-out sale."""
         residuals = np.log(truth["price"].to_numpy()) - held_out.logs
         # Wild prices that are all the same are one event: a deed's total, or a placeholder.
@@ -90,9 +91,12 @@ class Intervals(State):
             own = sales % PARTS == part
             scores[own] /= fitted(~own if distinct > 1 else own)._spreads(held_out.take(own))
         level = np.ceil((distinct + 1) * COVERAGE) / distinct
-        intervals = fitted(slice(None))
+        intervals, weights = fitted(slice(None)), np.ones(len(scores))
+        if by_time and distinct >= ENOUGH_TO_WEIGH:
+            # Later windows were priced from more sales, in a market more like the coming one.
+            weights = 2.0 ** (truth["fold"] - truth["fold"].max()).to_numpy()
         # With under nine sales not even the largest residual is enough, so go beyond it.
-        quantile = np.sort(scores)[int(np.ceil(min(level, 1) * len(scores) - 1e-6)) - 1]
+        quantile = np.quantile(scores, min(level, 1) - 1e-9, method="inverted_cdf", weights=weights)
         intervals.factor = float(quantile * max(level, 1))
         return intervals
 

@@ -33,8 +33,9 @@ SECONDS_KEY = b"housesweep.seconds"
 
 
 class Trained(State):
-    last_fold: StoredMember
-    final: StoredMember
+    """A fitted member, as a file of its own."""
+
+    member: StoredMember
 
 
 @dataclass
@@ -65,8 +66,8 @@ class MemberLearner:
 
 
 def fold_effort(sales: int) -> float:
-    """A fold's fit only measures errors, which a third of the work does to within a per cent."""
-    return by_size(sales, 1, 0.3, 0.3) if sales > FULL_EFFORT_UP_TO else 1
+    """A fold's fit only measures errors, which a quarter of the work does to within a per cent."""
+    return by_size(sales, 1, 0.25, 0.25) if sales > FULL_EFFORT_UP_TO else 1
 
 
 def final_effort(sales: int) -> float:
@@ -84,7 +85,8 @@ def prepare(
 ) -> None:
     """Write one split's features, and the recipe as learned from its training sales."""
     start, training = clock(), sales.iloc[fold.train]
-    preparer, features = Preparer.fit_transform(training, schema, seed)
+    quick = len(fold.held_out) > 0 and len(training) > FULL_EFFORT_UP_TO
+    preparer, features = Preparer.fit_transform(training, schema, seed, quick)
     known, fitted = features.to_frame(), clock()
     houses = sales.iloc[fold.held_out].drop(columns=schema.target)
     held_out = preparer.transform(houses).to_frame() if len(houses) else known[:0]
@@ -95,8 +97,8 @@ def prepare(
     preparer.save(recipe)
 
 
-def fit_member(name: str, variants: Sequence[Path], seed: int) -> tuple[FitFile, Trained]:
-    *folds, all_sales = variants
+def score_member(name: str, folds: Sequence[Path], seed: int) -> tuple[FitFile, Member]:
+    """Its held-out prices, and the member as fitted on the last fold."""
     fit, last_fold = fit_folds(
         lambda variant: MemberLearner(name, seed, fold_effort(len(variant.target))),
         map(Variant.read, folds),
@@ -107,16 +109,21 @@ def fit_member(name: str, variants: Sequence[Path], seed: int) -> tuple[FitFile,
         for key, seconds in json.loads(pq.read_schema(fold).metadata[SECONDS_KEY]).items():
             measures[key] += seconds
             measures[SHARED + key] = seconds
+    return fit, last_fold.member
+
+
+def refit_member(name: str, all_sales: Path, seed: int) -> Member:
     variant = Variant.read(all_sales)
     final = MemberLearner(name, seed, final_effort(len(variant.target)))
     final.fit(final.transform(variant.training), variant.target)
-    return fit, Trained(last_fold=last_fold.member, final=final.member)
+    return final.member
 
 
 def assemble_blend(
     blend: FitFile,
     fits: dict[str, FitFile],
-    trained: Sequence[Trained],
+    last_fold_members: list[Member],
+    final_members: list[Member],
     variants: Sequence[Path],
     recipes: Sequence[Path],
     folds: Folds,
@@ -124,13 +131,13 @@ def assemble_blend(
 ) -> Assembly:
     final = Blend(
         preparer=Preparer.from_file(recipes[-1]),
-        members=[member.final for member in trained],
+        members=final_members,
         weights=list(blend.spec["weights"].values()),
         limits=price_limits(prices.to_numpy()),
     )
     last_fold = Blend(
         preparer=Preparer.from_file(recipes[-2]),
-        members=[member.last_fold for member in trained],
+        members=last_fold_members,
         weights=list(blend.spec["last_fold_weights"].values()),
         limits=price_limits(prices.to_numpy()[list(folds)[-1].train]),
     )
@@ -180,8 +187,9 @@ def fit_portfolio(
         recipes = [variant.with_suffix(".zip") for variant in variants]
         for split, variant, recipe in zip(splits, variants, recipes, strict=True):
             prepare(sales, schema, split, seed, variant, recipe)
-        members = {name: fit_member(name, variants, seed) for name in MEMBERS}
-        fits = {name: fit for name, (fit, _) in members.items()}
-        trained, prices = [states for _, states in members.values()], sales[schema.target]
+        scored = {name: score_member(name, variants[:-1], seed) for name in MEMBERS}
+        fits, prices = {name: fit for name, (fit, _) in scored.items()}, sales[schema.target]
+        last_fold = [member for _, member in scored.values()]
+        final = [refit_member(name, variants[-1], seed) for name in MEMBERS]
         blend = blend_fits(fits, folds, prices)
-        return assemble_blend(blend, fits, trained, variants, recipes, folds, prices), fits
+        return assemble_blend(blend, fits, last_fold, final, variants, recipes, folds, prices), fits

@@ -1,10 +1,10 @@
-"""Fit one member of the portfolio on every fold, and then on all the sales."""
+"""Fit one member of the portfolio on every fold."""
 
-from housesweep.pricing.portfolio import fit_member
+from housesweep.pricing.portfolio import Trained, score_member
 from housesweep.steps.job import Job
 
 
 def run(job: Job) -> None:
-    fit, trained = fit_member(job.params.member, job.input.variants, job.params.seed)
-    trained.save(job.output.trained)
+    fit, last_fold = score_member(job.params.member, job.input.variants, job.params.seed)
+    Trained(member=last_fold).save(job.output.last_fold)
     fit.write(job.output.fit)

@@ -32,9 +32,13 @@ def run(job: Job) -> None:
 
 
 def _blend(job: Job) -> Assembly:
-    blend, trained = FitFile.read(job.input.blend), list(map(Trained.from_file, job.input.trained))
+    blend, fits = FitFile.read(job.input.blend), member_fits(job)
+    last_fold, final = (
+        [Trained.from_file(file).member for file in files]
+        for files in (job.input.last_fold, job.input.trained)
+    )
     prepared = job.input.variants, job.input.recipes
-    return assemble_blend(blend, member_fits(job), trained, *prepared, job.folds, job.prices)
+    return assemble_blend(blend, fits, last_fold, final, *prepared, job.folds, job.prices)
 
 
 def _study_row(job: Job, sales: pd.DataFrame) -> Assembly:

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Self
+from typing import Any, Self
 
 import pandas as pd
 
 from housesweep.arrays import Array
 from housesweep.pricing.features.neighbourhood import Neighbours
+
+WEIGHED = ("neighbours", "lookalikes")
 
 
 @dataclass
@@ -31,12 +33,19 @@ class Features:
     """How much the values that had to be guessed could move the log price."""
     months_ahead: Array
     neighbours: Neighbours
+    lookalikes: Neighbours | None = None
+
+    @property
+    def comparables(self) -> Neighbours:
+        return self.neighbours.averaged(self.lookalikes)
 
     def to_frame(self) -> pd.DataFrame:
         """A column for each vector, and `name.0`, `name.1` and so on for each matrix."""
-        blocks = vars(self) | {"neighbours": self.neighbours.rows}
-        columns = {}
-        for name, block in (blocks | {"weights": self.neighbours.weights}).items():
+        blocks, columns = dict(vars(self)), {}
+        for name in WEIGHED:
+            if sales := blocks.pop(name):
+                blocks |= {name: sales.rows, f"{name}_weights": sales.weights}
+        for name, block in blocks.items():
             if block.ndim == 1:
                 columns[name] = block
             else:
@@ -45,9 +54,10 @@ class Features:
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame) -> Self:
-        blocks = {
+        blocks: dict[str, Any] = {
             name: (frame[name] if name in frame else frame[list(columns)]).to_numpy()
             for name, columns in groupby(frame.columns, lambda column: column.partition(".")[0])
         }
-        neighbours = Neighbours(blocks.pop("neighbours"), blocks.pop("weights"))
-        return cls(neighbours=neighbours, **blocks)
+        for name in blocks.keys() & WEIGHED:
+            blocks[name] = Neighbours(blocks[name], blocks.pop(f"{name}_weights"))
+        return cls(**blocks)

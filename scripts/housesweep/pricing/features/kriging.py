@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -11,9 +11,9 @@ from housesweep.pricing.features.neighbourhood import Finder, Line, Neighbours, 
 from housesweep.pricing.numerics import Adam, robust_spread
 from housesweep.pricing.state import State
 
-NEIGHBOURS = 32
-STEPS = 64
-RATE = 0.25
+# Lookalikes are looked for by so many covariates, since a tree of many is slow to search.
+SEARCHED = 10
+RATE = 0.17
 JITTER = 1e-6
 TRIED = 2000
 BATCH = 128
@@ -21,6 +21,12 @@ CHUNK = 128
 FARTHEST = 30
 TAIL = 5.0
 """The degrees of freedom of the Student's t by which the kernel is judged."""
+
+
+class Work(NamedTuple):
+    neighbours: int
+    steps: int
+    """Of tuning, at most."""
 
 
 @dataclass
@@ -42,7 +48,7 @@ class Kriging(State):
     log_scales: Array
     log_sizes: Array
     """The variance of each kernel, and last that of the noise."""
-    count: int = NEIGHBOURS
+    count: int
     jitter: float = JITTER
     trust: float = 1
     """Scales the weights down where most sales are tied and their neighbours tell little."""
@@ -59,43 +65,61 @@ class Kriging(State):
         search: Array,
         scales: Array,
         lines: list[Line],
+        work: Work,
         seed: int,
     ) -> Self:
-        """Tune the kernel so that each sale is best foretold by the others."""
         sizes = np.log([0.2] * len(scales) + [0.3])
-        start = np.concatenate([np.log(scales).ravel(), sizes, *(line.tuned for line in lines)])
-        # Views, so that the optimiser moves the model's own parameters.
-        log_scales, log_sizes, tuned = np.split(start, np.cumsum([scales.size, sizes.size]))
-        for line, view in zip(lines, tuned.reshape(-1, 2), strict=True):
-            line.tuned = view
         model = cls(
             covariates=sales.covariates,
             search=search,
-            log_scales=log_scales.reshape(scales.shape),
-            log_sizes=log_sizes,
-            count=NEIGHBOURS,
+            log_scales=np.log(scales),
+            log_sizes=sizes,
+            count=work.neighbours,
             lines=lines,
             parcels=sales.parcels,
         )
+        model._tune(sales, residuals, work.steps, seed)
+        return model
+
+    def lookalikes(self, sales: Sites, residuals: Array, work: Work, seed: int) -> Self:
+        """Kriging from the sales that the tuned kernel finds most alike, near or not."""
+        sizes = np.exp(self.log_sizes[: len(self.log_scales) - len(self.lines)])
+        search = np.exp(np.average(self.log_scales[: len(sizes)], axis=0, weights=sizes))
+        search[np.argsort(search * self.covariates.std(axis=0))[:-SEARCHED]] = 0
+        lines = [line.model_copy() for line in self.lines]
+        model = type(self)(
+            **dict(self) | {"search": search, "count": work.neighbours, "lines": lines}
+        )
+        model._tune(sales, residuals, work.steps, seed + 1)
+        return model
+
+    def _tune(self, sales: Sites, residuals: Array, steps: int, seed: int) -> None:
+        """So that each sale is best foretold by the others."""
+        scales, sizes, lines = self.log_scales, self.log_sizes, self.lines
+        start = np.concatenate([scales.ravel(), sizes, *(line.tuned for line in lines)])
+        # Views, so that the optimiser moves the model's own parameters.
+        flat, self.log_sizes, tuned = np.split(start, np.cumsum([scales.size, sizes.size]))
+        self.log_scales = flat.reshape(scales.shape)
+        for line, view in zip(lines, tuned.reshape(-1, 2), strict=True):
+            line.tuned = view
         residuals, count = residuals / robust_spread(residuals), len(residuals)
-        steps = int(np.clip(count / 30, 20, STEPS))
+        steps = int(np.clip(count / 30, 20, steps))
         batches = np.resize(np.random.default_rng(seed).permutation(count), (steps, BATCH))
         # Few sales can justify only a short move from the first scales.
         optimiser = Adam(start, RATE * min(1, count / 2000) ** 0.5, steps)
         for own in batches:
             sites = sales.take(own)
-            rows = model._find(sites)
-            kernels = model._kernels(sites, rows)
-            optimiser.step(model._gradient(kernels, residuals[own], residuals[rows]))
+            rows = self._find(sites)
+            kernels = self._kernels(sites, rows)
+            optimiser.step(self._gradient(kernels, residuals[own], residuals[rows]))
         # Among many equal sales, the nearest are a chance sample, which the kernel cannot know.
-        tried = evenly(count, TRIED)
+        self.trust, tried = 1, evenly(count, TRIED)
         if (
             not lines
             and (sales.covariates[rows] == sites.covariates[:, None]).all(axis=(1, 2)).mean() > 0.5
         ):
-            foretold = model.neighbours(sales.take(tried))[0].mean(residuals)
-            model.trust = _shrunk_slope(foretold, residuals[tried])
-        return model
+            foretold = self.neighbours(sales.take(tried))[0].mean(residuals)
+            self.trust = _shrunk_slope(foretold, residuals[tried])
 
     def neighbours(self, sites: Sites) -> tuple[Neighbours, Array]:
         """The neighbours, and the variance that they leave, relative to that of a residual."""

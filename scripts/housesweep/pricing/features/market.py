@@ -15,8 +15,9 @@ TRIAL_MONTHS = 6
 MOST_STRAYS = 0.05
 # How many times its share of the sales' period a gap must last for the sales after it to be strays.
 STRAY_GAP = 5
-# How much better than any damped trend an undamped one must have foretold the index.
-STEADY = 0.75
+# How much better a damping must have foretold the index to be chosen over a safer one.
+CLEARLY = 0.75
+RECENT_MONTHS, RECENT_SHARE = 5, 1 / 3
 DAMPINGS = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95)
 
 
@@ -90,9 +91,12 @@ def _forecast(levels: Array, damping: float, months: int) -> Array:
     span = min(12, len(levels) - 1)
     # Less than a year cannot tell a trend from a season, so its slope counts for less.
     slope = (levels[-1] - levels[-1 - span]) / 12
-    steps = np.arange(months)
+    steps, season = np.arange(months), _season(levels)
+    if len(levels) > 36:
+        recent = levels[-1] - levels[-1 - RECENT_MONTHS] + season[-1 - RECENT_MONTHS]
+        slope += RECENT_SHARE * (recent / RECENT_MONTHS - slope)
     trend = slope * np.cumsum(damping ** (steps + 1))
-    return np.asarray(levels[-1] + trend + _season(levels)[steps % 12])
+    return np.asarray(levels[-1] + trend + season[steps % 12])
 
 
 def _choose_damping(levels: Array) -> float:
@@ -109,4 +113,8 @@ def _choose_damping(levels: Array) -> float:
         )
 
     damped = min(DAMPINGS, key=error)
-    return 1.0 if error(1.0) < STEADY * error(damped) else damped
+    if len(levels) <= 24:
+        return 1.0 if error(1.0) < CLEARLY * error(damped) else damped
+    # House prices have momentum, and a few years are weak evidence against that.
+    usual = min(DAMPINGS[-1], 1.0, key=error)
+    return damped if error(damped) < CLEARLY * error(usual) else usual

@@ -29,6 +29,12 @@ class Neighbours:
         pairs = zip(self.rows.T, self.weights.T, strict=True)
         return sum((values[rows] * weights for rows, weights in pairs), np.zeros(len(self.rows)))
 
+    def averaged(self, other: "Neighbours | None") -> "Neighbours":
+        if other is None:
+            return self
+        rows, weights = (np.vstack([vars(n)[k].T for n in (self, other)]).T for k in vars(self))
+        return Neighbours(rows, weights / 2)
+
     def shrink(self, residuals: Array) -> Array:
         """The sales' residuals, each drawn towards its neighbours' if it is far from theirs.
 
@@ -139,7 +145,8 @@ class Finder:
 
     def _points(self, sites: Sites) -> list[Array]:
         def scaled(search: Array) -> Array:
-            return np.asarray(sites.covariates[:, : len(search)] * search)
+            used = np.flatnonzero(search)
+            return np.asarray(sites.covariates[:, used] * search[used])
 
         jitter = np.zeros((len(sites.covariates), self.jitter.shape[1]))
         jitter = jitter if sites.sales is None else self.jitter[sites.sales]

@@ -14,7 +14,7 @@ from housesweep.pricing.state import State
 GROUP = re.compile(r"[^\W_]+")
 LONGEST = 32
 # The step between the closest numbers that there are.
-CLOSEST = 0.05
+CLOSEST = 0.02
 # In standard errors: how clearly neighbours in number must be alike in price.
 EVIDENCE = 3.5
 # In log price: neighbours in number that are usually closer than this were sorted by price.

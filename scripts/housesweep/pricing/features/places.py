@@ -13,7 +13,6 @@ from housesweep.pricing.state import State
 from housesweep.tables.schema import Schema
 
 LEAST_LOCATED = 20
-SALES_PER_LANDMARK = 30
 MOST_LANDMARKS = 500
 NEAREST_LANDMARKS = 4
 
@@ -44,9 +43,9 @@ class Map(State):
         # Many sales may share a site, as flats do, so the reach is counted in sites.
         rank = int(np.clip(30 * len(sites) / len(points), 5, len(sites) // 2))
         reach = np.median(cKDTree(sites).query(sites[evenly(len(sites), 2000)], [rank + 1])[0])
-        count = int(
-            np.clip(len(points) // SALES_PER_LANDMARK, NEAREST_LANDMARKS + 1, MOST_LANDMARKS)
-        )
+        # A finer surface would take from kriging what kriging does better.
+        count = min(len(points) // 30, 40 + len(points) // 120)
+        count = int(np.clip(count, NEAREST_LANDMARKS + 1, MOST_LANDMARKS))
         landmarks = _cluster(sites[evenly(len(sites), 20_000)] / reach, count)
         return cls(
             columns=schema.coordinates,

@@ -13,7 +13,7 @@ from housesweep.pricing.features.hedonic import Effects, Hedonic
 from housesweep.pricing.features.inputs import Encoder, Inputs, columns_read
 from housesweep.pricing.features.kriging import Kriging
 from housesweep.pricing.features.market import YEAR, Market
-from housesweep.pricing.features.neighbourhood import Sites
+from housesweep.pricing.features.neighbourhood import Neighbours, Sites
 from housesweep.pricing.features.parcels import Numbered, Parcels
 from housesweep.pricing.features.resales import Resales
 from housesweep.pricing.features.trends import Trends
@@ -22,7 +22,7 @@ from housesweep.pricing.state import State
 from housesweep.tables.schema import Schema
 
 MOST_COVARIATES = 16
-COMPARED_COVARIATES = 4
+COMPARED_COVARIATES = 8
 # Its place among the covariates, after east and north.
 WORTH = 2
 DIRECTIONS = 6
@@ -42,7 +42,10 @@ class Preparer(State):
     """How much each number, then each category, moves log prices."""
     leading: Array
     """The columns that matter most, and so decide what is similar."""
+    compared: int = 4
+    """In how many of those a house is set against its neighbours."""
     kriging: Kriging
+    lookalikes: Kriging | None = None
     residuals: Array
     logs: Array
     latest: float = 0
@@ -74,8 +77,13 @@ class Preparer(State):
         return float(self.residuals.var()) + 1e-12
 
     @classmethod
-    def fit_transform(cls, sales: pd.DataFrame, schema: Schema, seed: int) -> tuple[Self, Features]:
-        """The recipe, and the sales' own features, in which no sale sees its own price."""
+    def fit_transform(
+        cls, sales: pd.DataFrame, schema: Schema, seed: int, quick: bool = False
+    ) -> tuple[Self, Features]:
+        """The recipe, and the sales' own features, in which no sale sees its own price.
+
+        If `quick`, kriging gets half the work, which is enough to measure errors by.
+        """
         encoder, inputs = Encoder.fit_transform(sales, schema)
         log_prices = np.log(sales[schema.target].to_numpy(np.float64))
         hedonic, market, effects = Hedonic.fit(encoder, inputs, log_prices)
@@ -104,10 +112,11 @@ class Preparer(State):
             numbered.ranks if resold else None,
             np.arange(len(sales)),
         )
-        lines = [nearness.first_line(encoder, along[kind], kind) for kind in along]
-        search, scales = nearness.first_scales(encoder, covariates, sizes[leading], len(lines))
-        kriging = Kriging.fit(sites, residuals, search, scales, lines, seed)
-        kriging.parcels = numbered.ranks.astype(np.int32) if parcels else None
+        kriging, lookalikes = nearness.fit_krigings(
+            encoder, sites, list(along), residuals, sizes[leading], seed, quick
+        )
+        for each in filter(None, (kriging, lookalikes)):
+            each.parcels = numbered.ranks.astype(np.int32) if parcels else None
         years = np.sort(inputs.days - encoder.last_day) / YEAR
         preparer = cls(
             encoder=encoder,
@@ -117,10 +126,12 @@ class Preparer(State):
             parcels=parcels,
             sizes=sizes,
             leading=leading,
+            compared=COMPARED_COVARIATES,
             kriging=kriging,
+            lookalikes=lookalikes,
             residuals=residuals,
             logs=effects.total + residuals,
-            latest=years[-min(len(years), max(LEAST_LATEST, len(years) // 500))],
+            latest=years[-min(len(years), max(LEAST_LATEST, len(years) // 50))],
             donors=sales.iloc[evenly(len(sales), DONORS)][columns_read(schema)].to_parquet(
                 index=False
             ),
@@ -155,18 +166,20 @@ class Preparer(State):
         return features
 
     def _features(self, inputs: Inputs, effects: Effects, sites: Sites, local: Array) -> Features:
-        near, variance = self.kriging.neighbours(sites)
-        # Without coordinates the place is a guess, and the neighbours are not the house's own.
-        near.weights[~inputs.located] = 0
-        correction = near.mean(self.residuals)
+        near, variance, rows = _weighed(self.kriging, sites, inputs.located)
+        correction, alike, from_alike = near.mean(self.residuals), None, []
+        if self.lookalikes:
+            alike, alike_variance, alike_rows = _weighed(self.lookalikes, sites, inputs.located)
+            second = alike.mean(self.residuals)
+            from_alike = [second - correction, np.log(alike_variance)]
+            from_alike += [_mean_over(values, alike_rows) for values in (self.residuals, self.logs)]
+            correction = (correction + second) / 2
         kriged = effects.total + correction
-        # Where the neighbours tell nothing, trees would only learn their noise.
-        rows = near.rows if self.kriging.trust else np.zeros_like(near.rows)
         scatter = _mean_over(np.abs(self.residuals), rows)
         joint = np.array(self.hedonic.sizes, dtype=bool)
         around = [correction, kriged, np.log(variance), scatter, effects.categories[:, ~joint]]
         around += [_mean_over(self.residuals, rows[:, :count]) for count in (4, None)]
-        around.append(_mean_over(self.logs, rows))
+        around += [_mean_over(self.logs, rows), *from_alike]
         house = [inputs.numbers, inputs.gaps, effects.categories[:, joint], effects.total]
         if self.encoder.date:
             house.append(((inputs.days - self.encoder.last_day) / YEAR).clip(max=self.latest))
@@ -187,6 +200,7 @@ class Preparer(State):
             guess_variance=inputs.guessed @ variances + ~inputs.located * self.residual_variance,
             months_ahead=self.encoder.months_ahead(inputs),
             neighbours=near,
+            lookalikes=alike,
         )
 
     def _contrasts(self, covariates: Array, rows: Array) -> list[Array]:
@@ -194,8 +208,17 @@ class Preparer(State):
         leading = range(covariates.shape[1] - len(self.leading), covariates.shape[1])
         return [
             covariates[:, at] - _mean_over(self.kriging.covariates[:, at], rows)
-            for at in (WORTH, *leading[:COMPARED_COVARIATES])
+            for at in (WORTH, *leading[: self.compared])
         ]
+
+
+def _weighed(kriging: Kriging, sites: Sites, located: Array) -> tuple[Neighbours, Array, Array]:
+    """The sales with their weights, the variance that they leave, and those that trees may read."""
+    near, variance = kriging.neighbours(sites)
+    # Without coordinates the place is a guess, and the neighbours are not the house's own.
+    near.weights[~located] = 0
+    # Where the neighbours tell nothing, trees would only learn their noise.
+    return near, variance, near.rows if kriging.trust else np.zeros_like(near.rows)
 
 
 def _along(

@@ -100,7 +100,7 @@ class Kernel(Member):
             moment += kernel.T @ wanted[part]
         weights = linalg.cho_solve(linalg.cho_factor(system), moment)
         model = cls(space=space, centres=centres, weights=weights)
-        model.residuals = features.neighbours.shrink(wanted - model._smooth(features))
+        model.residuals = features.comparables.shrink(wanted - model._smooth(features))
         return model
 
     def _smooth(self, features: Features) -> Array:
@@ -114,7 +114,7 @@ class Kernel(Member):
         if self.residuals is None:
             return self.base + self._smooth(features)
         mended = features.hedonic + self._smooth(features)
-        return np.asarray(mended + features.neighbours.mean(self.residuals))
+        return np.asarray(mended + features.comparables.mean(self.residuals))
 
 
 def _effects(features: Features, rows: Array | slice) -> Array:

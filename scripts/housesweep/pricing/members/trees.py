@@ -45,7 +45,7 @@ def _boost(
         "objective": "huber",
         "num_leaves": round(by_size(sales, 7, 31, 63)),
         "min_data_in_leaf": round(by_size(sales, 4, 14, 30)),
-        "feature_fraction": 0.4,
+        "feature_fraction": by_size(sales, 0.4, 0.4, 0.6),
         "bagging_fraction": min(0.8, MOST_SALES_PER_TREE / sales),
         "bagging_freq": 1 if sales < MOST_SALES_PER_TREE else 5,
         "lambda_l2": 5,
@@ -75,7 +75,7 @@ def _boost(
 
 
 def _weights(features: Features, target: Array) -> Array:
-    weights = sample_weights(features.hedonic, by_size(len(target), 0.1, 0.5, 0.5))
+    weights = sample_weights(features.hedonic, by_size(len(target), 0.1, 0.5, 0.1))
     return np.asarray(weights / weights.mean() * ~is_wild(target - features.kriged))
 
 
@@ -94,11 +94,11 @@ class NeighbourTrees(Member):
             np.hstack([features.house, features.around]),
             residuals,
             _weights(features, target),
-            by_size(sales, 300, 1500, 450),
+            by_size(sales, 300, 850, 450),
             seed,
             effort,
-            learning_rate=by_size(sales, 0.025, 0.033, 0.19),
-            alpha=0.8 * robust_spread(residuals),
+            learning_rate=by_size(sales, 0.025, 0.058, 0.19),
+            alpha=by_size(sales, 0.8, 0.8, 1.6) * robust_spread(residuals),
             extra_trees=True,
         )
         return cls(trees=trees)
@@ -116,24 +116,29 @@ class KrigedTrees(Member):
     name: str = "kriged_trees"
     trees: Trees
     residuals: Array
+    start: float = 0
+    """The share of the hedonic estimate from which the trees start."""
 
     @classmethod
     def fit(cls, features: Features, target: Array, seed: int, effort: float = 1) -> Self:
         sales = len(target)
+        start = by_size(sales, 0.01, 0.5, 1)
+        wanted = target - start * features.hedonic
         trees, fitted = _boost(
             features.house,
-            target,
+            wanted,
             _weights(features, target),
-            by_size(sales, 800, 1400, 550),
+            by_size(sales, 800, 800, 900),
             seed,
             effort,
-            learning_rate=by_size(sales, 0.03, 0.04, 0.15),
+            learning_rate=by_size(sales, 0.03, 0.06, 0.15),
             alpha=by_size(sales, 3, 2, 4) * robust_spread(target - features.kriged),
             extra_trees=sales < 5000,
-            num_leaves=round(by_size(sales, 7, 15, 63)),
+            num_leaves=round(by_size(sales, 7, 28, 32)),
         )
-        return cls(trees=trees, residuals=features.neighbours.shrink(target - fitted))
+        residuals = features.comparables.shrink(wanted - fitted)
+        return cls(trees=trees, residuals=residuals, start=start)
 
     def predict(self, features: Features) -> Array:
-        own = self.trees.predict(features.house)
-        return np.asarray(own + features.neighbours.mean(self.residuals))
+        own = self.start * features.hedonic + self.trees.predict(features.house)
+        return np.asarray(own + features.comparables.mean(self.residuals))
