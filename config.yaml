@@ -54,6 +54,7 @@ studies:
     recipes: [onehot]
     params: {learning_rate: 0.05}  # the paper says only "small"
     grid: {n_estimators: [100, 150, 200, 250, 300, 350, 400, 450, 500]}
+    repeats: 3
   five_models:
     title: "Fang, table 3: five models"
     models:  # a model can carry parameters of its own
@@ -63,7 +64,6 @@ studies:
       - gradient_boosting
       - xgboost: {n_estimators: 200, learning_rate: 0.05}
     recipes: [onehot]
-    repeats: 2
   forest_features:
     title: "Fang, section 2.2: √m candidate features at each split, or all"
     models:
@@ -86,12 +86,18 @@ studies:
     repeats: 2
   # The paper's criterion "mse" and max_features "auto" are today's squared_error and 1.0,
   # which are the defaults. It prints no tuned setting for gradient boosting.
-  kolla_tuned:
-    title: "Kolla, section III: default against tuned settings"
+  kolla_tree:
+    title: "Kolla, section III: the tree, default against tuned"
     metric: rmsle
     models:
       - tree
       - tree: {max_depth: 10, min_samples_split: 4, min_samples_leaf: 3}
+    recipes: [kolla]
+    repeats: 8
+  kolla_tuned:
+    title: "Kolla, section III: the forest, default against tuned"
+    metric: rmsle
+    models:
       - random_forest
       - random_forest: {n_estimators: 400, max_depth: 70, min_samples_split: 10, min_samples_leaf: 4}
     recipes: [kolla]

@@ -143,18 +143,18 @@ claims:
   - paper: Kolla
     claim: "Table 1: MSE of the decision tree"
     published: 0.0454337
-    of: {study: kolla_models, model: tree, metric: mse_log}
+    of: {study: kolla_tree, params: {}, metric: mse_log}
     assumption: *log
   - paper: Kolla
     claim: "Table 1: RMSE of the decision tree"
     published: 0.2131518
-    of: {study: kolla_models, model: tree, metric: rmsle}
+    of: {study: kolla_tree, params: {}, metric: rmsle}
     assumption: *log
   - paper: Kolla
     claim: "Table 1: R² of the decision tree"
     published: 0.84
     rounded_to: 0.01
-    of: {study: kolla_models, model: tree, metric: r2_log}
+    of: {study: kolla_tree, params: {}, metric: r2_log}
     assumption: *log
   - paper: Kolla
     claim: "Table 1: MSE of the random forest"
