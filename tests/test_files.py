@@ -46,6 +46,14 @@ def test_a_workbook_stores_text_as_text(tmp_path):
     assert list(book["Dates"].values)[1:] == [(pd.Timestamp("2024-01-31"), True), (None, False)]
 
 
+def test_a_workbook_shows_long_texts_and_large_numbers_whole(tmp_path):
+    table = pd.DataFrame({"note": ["short", "word " * 40], "value": [1.5, 3.4e9]})
+    write_workbook({"Roll": table}, tmp_path / "t.xlsx", {"value": "#,##0"})
+    sheet = openpyxl.load_workbook(tmp_path / "t.xlsx")["Roll"]
+    assert sheet["A3"].alignment.wrap_text and sheet.row_dimensions[3].height >= 4 * 15
+    assert sheet.column_dimensions["B"].width > len("3,400,000,000")
+
+
 @pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to])
 def test_a_link_is_written_through_and_the_mode_is_kept(link, tmp_path):
     real, name = tmp_path / "real.csv", tmp_path / "link.csv"

@@ -13,7 +13,7 @@ import uuid
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 from housesweep.errors import UserError
 
@@ -28,6 +28,8 @@ PROJECT_FILES = ("config.yaml", "Snakefile")
 # before a plain code, such as the id -A1, can call nothing, and must come back as it was.
 FORMULA_START = r'(^|[;\t\r\n])(?=[ "]*(?:[=@]|[+-](?![\w.,/ -]*\Z)))|^(?=[\t\r])'
 SHEET_ROWS, SHEET_CELL_LENGTH = 1_048_575, 32_767
+# In characters: of a column beyond which text wraps, and of a printed page.
+COLUMN_WIDTH, PAGE_WIDTH, LINE_POINTS = 60, 200, 15
 # A workbook records when it was made, and the same table must give the same bytes.
 WORKBOOK_DATE = datetime.datetime(2000, 1, 1)
 
@@ -205,22 +207,51 @@ def write_workbook(
     }
     with atomic(path) as partial, xlsxwriter.Workbook(partial, options) as book:
         book.set_properties({"created": WORKBOOK_DATE})
-        bold = book.add_format({"bold": True})
         for name, table in sheets.items():
             sheet = book.add_worksheet(name)
             sheet.add_write_handler(str, lambda to, *cell: to.write_string(*cell))
-            sheet.freeze_panes(1, 0)
-            sheet.autofilter(0, 0, len(table), max(len(table.columns) - 1, 0))
-            for place, (title, cells) in enumerate(table.items()):
-                widest = max(len(str(text)) for text in (title, *cells.head(200).astype("str")))
-                number_format = (formats or {}).get(str(title), "General")
-                style = book.add_format({"num_format": number_format, "text_wrap": widest > 70})
-                sheet.set_column(place, place, min(widest + 4, 74), style)
-            sheet.write_row(0, 0, map(str, table.columns), bold)
+            lines = _lay_out(book, sheet, table, formats or {})
             values = table.astype(object).where(table.notna() & table.ne(""), None)
             for number, row in enumerate(values.itertuples(index=False, name=None), start=1):
+                if lines[number - 1] > 1:
+                    sheet.set_row(number, LINE_POINTS * lines[number - 1])
                 if sheet.write_row(number, 0, row):
                     raise UserError(
                         f"{path}, row {number}: a cell holds {SHEET_CELL_LENGTH:,} characters, and "
                         "this text is longer. Write CSV or parquet."
                     )
+
+
+def _lay_out(book: Any, sheet: Any, table: pd.DataFrame, formats: Mapping[str, str]) -> list[int]:
+    """Set the columns, the header and the printed page. Gives the lines that each row needs."""
+    import numpy as np
+
+    lines, total = np.ones(len(table), int), 0
+    for place, (title, cells) in enumerate(table.items()):
+        number_format, is_number = formats.get(str(title), "General"), cells.dtype.kind in "iuf"
+        if cells.dtype.kind == "b":
+            number_format = '"TRUE";;"FALSE"'  # Or LibreOffice shows 1 and 0.
+        if is_number:
+            widest = len(f"{cells.abs().max():,.3f}")
+        else:
+            lengths = cells.astype("str").str.len().fillna(0).to_numpy(int)
+            widest = lengths.max(initial=0)
+            # Not every program makes a row as high as its wrapped text.
+            lines = np.maximum(lines, np.minimum(-(-lengths // (COLUMN_WIDTH - 4)), 20))
+        total += (width := min(max(widest, len(str(title)) + 2) + 3, COLUMN_WIDTH))
+        style = {"num_format": number_format, "valign": "top", "text_wrap": width == COLUMN_WIDTH}
+        sheet.set_column(
+            place, place, width, book.add_format(style | {"indent": int(not is_number)})
+        )
+        # The indent leaves room for the filter's button.
+        side = {"align": "right", "indent": 2} if is_number else {"indent": 1}
+        header = {"bold": True, "bottom": 1} | side
+        sheet.write_string(0, place, str(title), book.add_format(header))
+    sheet.freeze_panes(1, 1)
+    sheet.autofilter(0, 0, len(table), max(len(table.columns) - 1, 0))
+    sheet.set_landscape()
+    sheet.repeat_rows(0)
+    sheet.repeat_columns(0)
+    sheet.fit_to_pages(-(-total // PAGE_WIDTH), 0)
+    sheet.set_footer("&L&A&RPage &P of &N")
+    return list(lines.tolist())
