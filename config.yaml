@@ -54,7 +54,6 @@ studies:
     recipes: [onehot]
     params: {learning_rate: 0.05}  # the paper says only "small"
     grid: {n_estimators: [100, 150, 200, 250, 300, 350, 400, 450, 500]}
-    repeats: 3
   five_models:
     title: "Fang, table 3: five models"
     models:  # a model can carry parameters of its own

@@ -14,13 +14,15 @@ from project import small_sales
 from town import ROLES, town_sales
 
 
-def test_it_gives_the_prices_that_the_workflow_gave(priced_project):
+def test_it_gives_the_prices_that_the_workflow_gave(priced_project, model):
     sales, houses = town_sales(), town_sales(400, seed=1)
     blend = PriceRegressor(**ROLES, id="id", categorical=["zip"], folds=2)
     blend = clone(blend).fit(sales.drop(columns="price"), sales["price"])
     priced = pd.read_csv(priced_project.results / "priced.csv")
     np.testing.assert_allclose(blend.predict(houses), priced["price"], rtol=1e-5)
     np.testing.assert_allclose(blend.predict_interval(houses), priced[["low", "high"]], rtol=1e-5)
+    assert blend.model_.shrinkage == pytest.approx(model.shrinkage, rel=1e-3)
+    assert model.shrinkage > 1
 
 
 def test_the_manuals_example_runs(tmp_path, monkeypatch):

@@ -1,7 +1,6 @@
 """The houses are always priced by the model of today's sales, and no more reruns than must."""
 
 import os
-import shutil
 
 import pytest
 
@@ -18,13 +17,6 @@ def finished(tmp_path_factory):
     small_sales(10, seed=2).to_csv(folder / "houses.csv", index=False)
     project.run()
     return project
-
-
-@pytest.fixture
-def project(finished, tmp_path):
-    moved = finished.copy(tmp_path / "moved")
-    shutil.rmtree(moved.folder / ".snakemake")
-    return moved
 
 
 def content(project, name):

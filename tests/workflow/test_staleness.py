@@ -21,14 +21,6 @@ def finished(tmp_path_factory):
     return project
 
 
-@pytest.fixture
-def project(finished, tmp_path):
-    """A finished project, moved to another folder and without Snakemake's records."""
-    moved = finished.copy(tmp_path / "moved")
-    shutil.rmtree(moved.folder / ".snakemake")
-    return moved
-
-
 def new_fits(project, before):
     after = project.fits()
     assert {name: after[name] for name in before} == before

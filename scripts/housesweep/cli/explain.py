@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     which.add_argument(
         "--row", action="append", default=[], type=int, metavar="N", help="a data row, from 1"
     )
-    which.add_argument("--ids", type=Path, metavar="FILE", help="a file with an id on each line")
+    which.add_argument("--ids", type=Path, metavar="FILE", help="a list or a table of ids")
     which.add_argument("--all", action="store_true", help="every house in HOUSES")
     sales = parser.add_argument_group("which comparables", "Name a sale as the grid does.")
     sales.add_argument("--count", type=int, default=5, metavar="N", help="how many (default: 5)")

@@ -103,10 +103,9 @@ class KeepRule(Section):
         return self
 
 
-class Data(FileSettings):
-    path: str | list[str]
-    parcels: str | None = None
-    review: str | None = None
+class Roles(BaseModel):
+    """The columns that say what a sale fetched, and which, when and where it was."""
+
     target: str
     id: str | None = None
     date: str | None = None
@@ -114,6 +113,12 @@ class Data(FileSettings):
     longitude: str | None = None
     x: str | None = None
     y: str | None = None
+
+
+class Data(Roles, FileSettings):
+    path: str | list[str]
+    parcels: str | None = None
+    review: str | None = None
     parcels_id: str | None = None
     deed: str | None = None
     year_built: str | None = None

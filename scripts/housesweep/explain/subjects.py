@@ -6,23 +6,28 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from housesweep.errors import UserError, nearest_choice
 from housesweep.pricing.model import Day, Model
+from housesweep.tables.formats.read import read_table
+from housesweep.tables.formats.text import read_lines
 from housesweep.tables.houses import Houses
+from housesweep.tables.names import find_column
+from housesweep.tables.parcels.ids import match_ids
 from housesweep.tables.schema import Schema
 
 SEARCHED_IDS = 2000
 
 
 def listed_ids(path: Path, header: str | None) -> list[str]:
-    """An id on each line, perhaps under the id column's name."""
-    content = path.read_bytes()
-    is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
-    text = content.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
-    ids = [line.strip().strip('"') for line in text.splitlines() if line.strip()]
-    if header and ids and ids[0].casefold() == header.casefold():
-        del ids[0]
+    """The id column of a table, or else an id on each line."""
+    try:
+        table = read_table(path, None, [header or ""])
+        cells = table.columns[find_column(header or "", table.columns, table.source)]
+        ids = cells.series().dropna().tolist()
+    except UserError:
+        ids = [cell for line in read_lines(path) if (cell := line.strip().strip('"'))]
     if not ids:
         raise UserError(f"{path} lists no id. Write one on each line.")
     return ids
@@ -50,16 +55,17 @@ def choose_houses(
     distinct = houses[schema.id].drop(shared.index[shared.duplicated()])
     if every:
         return list(distinct.index)
-    folded = distinct.str.casefold()
-    named = distinct[folded.isin([wanted.strip().casefold() for wanted in ids])]
-    positions = [_position_of(wanted, named, distinct, file) for wanted in ids]
+    known = distinct.dropna().unique()
+    places = match_ids(pa.array([name.strip() for name in ids], pa.string()), pa.array(known))
+    named = distinct[distinct.isin(known[places[places >= 0]])]
+    positions = [
+        _position_of(wanted, named.index[named == (known[at] if at >= 0 else None)], distinct, file)
+        for wanted, at in zip(ids, places, strict=True)
+    ]
     return list(dict.fromkeys([*positions, *(row - 1 for row in rows)]))
 
 
-def _position_of(wanted: str, named: pd.Series, ids: pd.Series, file: Path) -> int:
-    found = named.index[named == wanted.strip()]
-    if found.empty:
-        found = named.index[named.str.casefold() == wanted.strip().casefold()]
+def _position_of(wanted: str, found: pd.Index, ids: pd.Series, file: Path) -> int:
     if found.empty:
         hint = nearest_choice(wanted, ids.dropna()[:SEARCHED_IDS])
         raise UserError(f"{file} has no house with {ids.name} '{wanted}'. {hint}")

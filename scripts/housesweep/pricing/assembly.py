@@ -6,14 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from housesweep.arrays import Array, as_numbers
+from housesweep.arrays import Array, as_numbers, evenly
 from housesweep.errors import UserError
 from housesweep.learning.folds import MIN_TRAINING_SALES, Folds
 from housesweep.pricing.intervals import PARTS, Appraisal, Intervals
+from housesweep.pricing.model import Model
 from housesweep.pricing.notices import notices
 from housesweep.pricing.numerics import by_size
 from housesweep.pricing.saved import Pricer, Saved
 from housesweep.tables.schema import Schema
+
+SAMPLE = 1000
+MOST_SHRINKAGE = 5
 
 
 @dataclass
@@ -55,7 +59,9 @@ class Assembly:
         errors = (held_out["estimate"] - held_out["price"]).abs() * held_out["to_last_sale"]
         final.typical_error = float(errors.mean())
         final.notices = notices(self.final, truth["sale"].nunique())
-        if not own_sales:
+        if own_sales:
+            final.shrinkage = _shrinkage(final, sales, held_out)
+        else:
             final.without_own_sales = self._without_each_part(final, sales, schema)
         training = sales.iloc[list(folds)[-1].train]
         last_fold = Saved.of(self.last_fold, last_intervals, training, schema, self.name)
@@ -105,3 +111,14 @@ class Assembly:
         if min((parts != part).sum() for part in range(count)) < MIN_TRAINING_SALES:
             raise UserError("the sales are of too few parcels to price each without its own.")
         return [self.refit(sales[parts != part], schema) for part in range(count)]
+
+
+def _shrinkage(saved: Saved, sales: pd.DataFrame, held_out: pd.DataFrame) -> float:
+    unseen = pd.Series(np.log(held_out["price"] / held_out["estimate"]))
+    # A whole fold's miss is a failed forecast of the market, which says nothing of one house.
+    unseen -= unseen.groupby(held_out["fold"]).transform("median")
+    rows = evenly(len(held_out), SAMPLE)
+    estimates = Model(saved).estimate(sales.take(held_out["sale"].to_numpy()[rows]), False)
+    seen = np.log(held_out["price"].to_numpy()[rows] / estimates)
+    sizes = [np.median(np.abs(residuals)) for residuals in (unseen.to_numpy()[rows], seen)]
+    return float(np.clip(sizes[0] / max(sizes[1], 1e-9), 1, MOST_SHRINKAGE))

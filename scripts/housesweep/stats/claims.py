@@ -120,13 +120,17 @@ class Judge:
         )
 
     def _sign(self, claimed: Measured, rival: Measured, pairs: int) -> Judgement:
-        """Any one pair can refute the claim, so the pairs share the chance of a false alarm."""
+        """Any one pair can refute the claim, so the pairs share the chance of a false refutation.
+
+        All must hold to confirm it, which needs no such sharing: an intersection-union test.
+        """
         lead, draws = self._difference(rival, claimed)
         if tied := self._tied_in_study(claimed, rival):
             pairs = max(pairs, math.comb(tied, 2))
-        tail = (1 - CONFIDENCE) / 2 / pairs
+        tail = (1 - CONFIDENCE) / 2
+        ends = [tail / pairs if tied else tail, 1 - tail / pairs]
         # The last binary digits must not decide between two models that are the same.
-        low, high = np.quantile(draws, [tail, 1 - tail]).round(DECIMALS)
+        low, high = np.quantile(draws, ends).round(DECIMALS)
         apart = REPRODUCED if low > 0 else NOT_REPRODUCED if high < 0 else WITHIN_NOISE
         verdict = WITHIN_NOISE if tied else apart
         return Judgement(_gap_name(rival, claimed), round(lead, DECIMALS), low, high, verdict)

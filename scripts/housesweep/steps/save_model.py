@@ -23,7 +23,7 @@ def run(job: Job) -> None:
     made = _blend(job) if hasattr(job.input, "blend") else _study_row(job, sales)
     roll = RollTerms(**job.params.roll) if job.params.roll else None
     calibrated = made.calibrate(sales, job.schema, job.folds, own_sales=roll is None)
-    calibrated = finish(calibrated, sales, job.params.equity, roll)
+    calibrated = finish(calibrated, job.params.equity, roll)
     with atomic(job.output.held_out) as partial:
         calibrated.held_out.to_parquet(partial, index=False)
     write_csv(_index(made.final.market, made.final.encoder.date), job.output.market)

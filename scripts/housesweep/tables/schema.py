@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from housesweep.config.data import Roles
+
 ColumnType = Literal["number", "category", "date", "text"]
 Role = Literal["target", "id", "date", "location", "deed", "address", "prior", "feature", "ignored"]
 
@@ -31,17 +33,10 @@ class Buildings(BaseModel):
     other_area: str | None = None
 
 
-class Schema(BaseModel):
+class Schema(Roles):
     """In a typed table numbers are float64, dates datetime64, and the rest `str`."""
 
     columns: list[Column]
-    target: str
-    id: str | None = None
-    date: str | None = None
-    latitude: str | None = None
-    longitude: str | None = None
-    x: str | None = None
-    y: str | None = None
     # If so, the id still names a property, but tells the blend neither its place nor its history.
     id_ignored: bool = False
     parcels_id: str | None = None  # What the roll calls the id, if that is another name.

@@ -6,6 +6,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
+from pathlib import Path
 
 import chardet
 
@@ -71,6 +72,12 @@ def read_text(
             "`encoding` (--encoding)."
         )
     return table
+
+
+def read_lines(path: Path) -> list[str]:
+    content = path.read_bytes()
+    text = content.decode(_encoding(str(path), content, FileSettings()), errors="replace")
+    return text.lstrip("\ufeff").splitlines()
 
 
 def _encoding(source: str, content: bytes, settings: FileSettings) -> str:
