@@ -20,9 +20,7 @@ import yaml
 from measure import HOUSESWEEP, SNAKEMAKE, measure, show, show_header
 
 GENERATE = Path(__file__).resolve().with_name("generate.py")
-ASKED = re.compile(
-    r"rule (\w+):\n(?: .*\n)*? +log: (\S+)\n(?: .*\n)*? .*mem_mb=(\d+).*runtime=(\d+)"
-)
+ASKED = re.compile(r"rule (\w+):\n(?: .*\n)*? +log: (\S+)\n(?: .*\n)*? +resources: (.*)")
 TIMED_FITS = 150
 USED = re.compile(r"Took ([\d.]+) s and at most (\d+) MB")
 
@@ -40,7 +38,11 @@ def timed(name: str, *command: object, folder: Path) -> None:
 
 def whole_run(folder: Path, rows: int, cores: int) -> None:
     start_project(folder, rows)
-    timed(f"snakemake -j{cores}", SNAKEMAKE, f"-j{cores}", folder=folder)
+    seconds = measure(SNAKEMAKE, f"-j{cores}", folder=folder).seconds
+    # Jobs fork from a launcher that is no child of the command, so their logs have the peak.
+    used = (USED.search(log.read_text()) for log in folder.glob("results/logs/**/*.log"))
+    peak = max(int(found[2]) for found in used if found) / 1000
+    show(f"snakemake -j{cores}", f"{seconds:.1f}", f"{peak:.2f}")
     timed("unchanged rerun", SNAKEMAKE, f"-j{cores}", folder=folder)
     with (folder / "sales.csv").open() as sales:
         (folder / "one.csv").write_text(sales.readline() + sales.readline())
@@ -60,11 +62,17 @@ def whole_run(folder: Path, rows: int, cores: int) -> None:
 def show_rules(folder: Path) -> None:
     """Each step's log ends with what it used, and Snakemake's own log has what it asked for."""
     by_rule, run_log = defaultdict(list), min(folder.glob(".snakemake/log/*")).read_text()
-    for rule, log, asked_mb, minutes in ASKED.findall(run_log):
-        if used := USED.search((folder / log).read_text()):
+    for rule, log, resources in ASKED.findall(run_log):
+        asked = dict(re.findall(r"(\w+)=(\d+)", resources))
+        if "mem_mb" in asked and (used := USED.search((folder / log).read_text())):
             seconds, mb = map(float, used.groups())
             by_rule[rule].append(
-                (seconds, mb / 1000, mb / int(asked_mb), seconds / 60 / int(minutes))
+                (
+                    seconds,
+                    mb / 1000,
+                    mb / int(asked["mem_mb"]),
+                    seconds / 60 / int(asked["runtime"]),
+                )
             )
     show_header("Rule", "Jobs", "Seconds", "Peak, GB", "Of memory asked", "Of time asked")
     for rule, measured in by_rule.items():

@@ -1,5 +1,6 @@
 """Starting a command that prices houses without a second of needless imports."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,8 @@ def import_boosters_alone() -> Iterator[None]:
     if "sklearn" in sys.modules:
         yield
         return
+    # Importing makes many objects and no garbage, so collecting it often only costs time.
+    gc.set_threshold(100_000)
     # Python reads None as a module that is not installed.
     sys.modules["sklearn"] = None  # type: ignore[assignment]
     try:

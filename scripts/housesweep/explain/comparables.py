@@ -39,12 +39,14 @@ class SalesIndex:
         id_is_a_place: bool,
     ) -> None:
         self._schema, self._count = schema, len(sales)
-        self._levels = {
-            str(name): pd.Index(cells.dropna().unique()).sort_values()
-            for name, cells in sales.items()
-            if cells.dtype.kind not in "fM"
-        }
-        self._values = self._numbers(sales.drop(columns=schema.target))
+        self._levels: dict[str, pd.Index] = {}
+        self._values: dict[str, Floats] = {}
+        for name in sales.columns.drop(schema.target):
+            if sales[name].dtype.kind in "fM":
+                self._values[name] = as_numbers(sales[name])
+            else:
+                codes, self._levels[name] = pd.factorize(sales[name], sort=True)
+                self._values[name] = np.where(codes < 0, np.nan, codes)
         self._effects = {f.name: size for f, size in effects.items() if f.kind == "column"}
         places = (name for f in effects if f.kind == "location" for name in f.columns)
         self._places = [name for name in places if id_is_a_place or name != schema.id]

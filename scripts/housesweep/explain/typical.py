@@ -23,9 +23,10 @@ def _typical(cells: pd.Series) -> pd.Series:
     if len(known) < len(cells) / 2:
         one = cells[cells.isna()]
     elif cells.dtype.kind in "fM":
-        one = known.sort_values().iloc[len(known) // 2 :]
+        one = known.iloc[np.argpartition(known.to_numpy(), len(known) // 2)[[len(known) // 2]]]
     else:
-        one = known.mode()
+        counts = known.value_counts(sort=False)
+        one = pd.Series([counts.index[counts == counts.max()].min()], dtype=cells.dtype)
     return one.iloc[:1].reset_index(drop=True)
 
 

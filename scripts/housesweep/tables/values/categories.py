@@ -54,6 +54,8 @@ def _answers(levels: Collection[str]) -> dict[bool, str]:
 def spellings(cells: Cells, known: Collection[str] = ()) -> list[str | None]:
     """For each distinct text, its category's known spelling, or else its commonest one."""
     texts = cells.texts.to_pylist()
+    if known and set(known).issuperset(texts):
+        return list(texts)
     keys = [exact_key(text) for text in texts]
     commonest_first = np.argsort(-cells.counts, kind="stable").tolist()
     # A spreadsheet turns 2.50 into 2.5, which matters unless the sales had both.
