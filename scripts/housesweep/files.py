@@ -224,9 +224,7 @@ def write_workbook(
 
 def _lay_out(book: Any, sheet: Any, table: pd.DataFrame, formats: Mapping[str, str]) -> list[int]:
     """Set the columns, the header and the printed page. Gives the lines that each row needs."""
-    import numpy as np
-
-    lines, total = np.ones(len(table), int), 0
+    lines, total = [1] * len(table), 0
     for place, (title, cells) in enumerate(table.items()):
         number_format, is_number = formats.get(str(title), "General"), cells.dtype.kind in "iuf"
         if cells.dtype.kind == "b":
@@ -234,10 +232,12 @@ def _lay_out(book: Any, sheet: Any, table: pd.DataFrame, formats: Mapping[str, s
         if is_number:
             widest = len(f"{cells.abs().max():,.3f}")
         else:
-            lengths = cells.astype("str").str.len().fillna(0).to_numpy(int)
-            widest = lengths.max(initial=0)
+            lengths = cells.astype("str").str.len().fillna(0).astype(int).reset_index(drop=True)
+            widest = max(lengths, default=0)
             # Not every program makes a row as high as its wrapped text.
-            lines = np.maximum(lines, np.minimum(-(-lengths // (COLUMN_WIDTH - 4)), 20))
+            for row in lengths.index[lengths > COLUMN_WIDTH - 4]:
+                needed = min(-(-lengths[row] // (COLUMN_WIDTH - 4)), 20)
+                lines[row] = max(lines[row], needed)
         total += (width := min(max(widest, len(str(title)) + 2) + 3, COLUMN_WIDTH))
         style = {"num_format": number_format, "valign": "top", "text_wrap": width == COLUMN_WIDTH}
         sheet.set_column(
@@ -254,4 +254,4 @@ def _lay_out(book: Any, sheet: Any, table: pd.DataFrame, formats: Mapping[str, s
     sheet.repeat_columns(0)
     sheet.fit_to_pages(-(-total // PAGE_WIDTH), 0)
     sheet.set_footer("&L&A&RPage &P of &N")
-    return list(lines.tolist())
+    return lines
