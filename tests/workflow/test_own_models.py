@@ -80,7 +80,10 @@ def test_a_search_that_is_continued_on_other_cores_equals_one_that_was_not(tmp_p
     pd.testing.assert_frame_equal(trials, again)
     assert 0 < trials["pruned"].sum() < 9
     assert trials["folds"][trials["pruned"]].max() < 3
+    drawn = json.loads((whole.results / "findings.json").read_text())["pruned"]["tuned"]
+    assert len(drawn) == trials["pruned"].sum()
     board = whole.leaderboard()
+    assert min(trial["error"] for trial in drawn) > board["mae"][0]
     assert board["fit"].nunique() == (~trials["pruned"]).sum()
     assert board["mae"][0] == pytest.approx(trials["error"][~trials["pruned"]].min())
 

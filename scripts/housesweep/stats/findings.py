@@ -86,6 +86,12 @@ class AxisEffect(BaseModel):
     inert: bool = False
 
 
+class Pruned(BaseModel):
+    axes: dict[str, Any]
+    # What it would have scored, had it kept its gap to the trial that it raced.
+    error: float
+
+
 class Findings(BaseModel):
     model_config = ConfigDict(ser_json_inf_nan="constants")
 
@@ -97,7 +103,7 @@ class Findings(BaseModel):
     winner_score: Estimate
     metric: str
     # For each adaptive search, the trials that were cut short and so are not rows.
-    pruned: dict[str, int] = {}
+    pruned: dict[str, list[Pruned]] = {}
     houses: int
     blocks: int
     comparisons: int

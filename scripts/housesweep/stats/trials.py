@@ -9,15 +9,17 @@ import pandas as pd
 from housesweep.config.catalogue import price_column
 from housesweep.config.studies import Cell, with_varied_axes
 from housesweep.learning.fit_file import FitFile
+from housesweep.stats.findings import Pruned
 
 COLUMNS = ["study", "recipe", "model", "trial", "params", "metric", "error", "folds", "pruned"]
 
 
 def with_trials(
     cells: list[Cell], read_fit: Callable[[str], FitFile]
-) -> tuple[list[Cell], pd.DataFrame]:
-    """A cell for each tree count of each trial that was not pruned, and a table of every trial."""
+) -> tuple[list[Cell], pd.DataFrame, dict[str, list[Pruned]]]:
+    """A cell for each tree count of each finished trial; every trial; and each study's pruned."""
     found, trials = [], []
+    pruned: dict[str, list[Pruned]] = {cell.study: [] for cell in cells if cell.trial is not None}
     for cell in cells:
         if cell.trial is None:
             found.append(cell)
@@ -26,7 +28,13 @@ def with_trials(
         own = spec["history"][-1]
         names = cell.study, cell.recipe, cell.model, cell.trial + 1, json.dumps(own["params"])
         trials.append([*names, cell.metric, own["errors"][-1], len(own["errors"]), own["pruned"]])
-        for count in [] if own["pruned"] else spec["trees"] or [None]:
+        if own["pruned"]:
+            finished = (trial["errors"] for trial in spec["history"] if not trial["pruned"])
+            leader = min(finished, key=lambda errors: errors[-1])
+            error = leader[-1] + own["errors"][-1] - leader[len(own["errors"]) - 1]
+            pruned[cell.study].append(Pruned(axes=cell.axes | own["params"], error=error))
+            continue
+        for count in spec["trees"] or [None]:
             drawn = own["params"] | ({"n_estimators": count} if count else {})
             params, axes = cell.params | drawn, cell.axes | drawn
             found.append(replace(cell, params=params, axes=axes, column=price_column(count)))
@@ -37,4 +45,4 @@ def with_trials(
         json.dumps([c.study, c.recipe, c.model, c.params, c.train_share], sort_keys=True): c
         for c in found
     }
-    return list(distinct.values()), pd.DataFrame(trials, columns=COLUMNS)
+    return list(distinct.values()), pd.DataFrame(trials, columns=COLUMNS), pruned

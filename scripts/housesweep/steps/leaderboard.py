@@ -18,9 +18,10 @@ def run(job: Job) -> None:
     def read(name: str) -> FitFile:
         return FitFile.read(fits[name])
 
-    cells, trials = with_trials([Cell(**cell) for cell in read_json(job.input.cells)], read)
+    planned = [Cell(**cell) for cell in read_json(job.input.cells)]
+    cells, trials, pruned = with_trials(planned, read)
     findings = compare(cells, read, job.held_out(), job.params.seed, job.params.metric)
-    findings.pruned = {str(k): int(n) for k, n in trials.groupby("study")["pruned"].sum().items()}
+    findings.pruned = pruned
     for effect in findings.axis_effects:
         if effect.inert:
             print(f"Note: in study {effect.study}, {effect.axis} left every price identical.")

@@ -21,6 +21,7 @@ from housesweep.report.figures.style import (
     GREY,
     INK,
     MUTED,
+    ORANGE,
     SMALL,
     fitted,
     mark,
@@ -80,9 +81,10 @@ def scatter(study: StudyShape, target: str) -> tuple[Figure, str]:
     tied = np.array([row.tied_in_study for row in study.rows])
     leaders = np.argsort(errors)[:MAX_WHISKERS]
     folds = np.array([spread(study.rows[position]) for position in leaders])
-    limits = padded(without_outliers([*errors, *folds.min(axis=1), *folds.max(axis=1)]))
+    cut = [trial.error for trial in study.pruned]
+    limits = padded(without_outliers([*errors, *cut, *folds.min(axis=1), *folds.max(axis=1)]))
     figure, grid = panels(
-        f"Held-out error of {len(errors):,} settings",
+        f"Held-out error of {len(errors) + len(cut):,} settings",
         study.common,
         count=len(shown),
         columns=2,
@@ -92,24 +94,31 @@ def scatter(study: StudyShape, target: str) -> tuple[Figure, str]:
             (mark(INK, "*", 11), f"best: {error_text(best.error)}"),
             (mark(BLUE), "tied with it"),
             (mark(MUTED, size=4), "clearly worse"),
+            *[(mark(ORANGE, size=4), "cut short")] * bool(cut),
         ],
     )
     for position, (axes, axis) in enumerate(zip(grid, shown, strict=True)):
         first = position % 2 == 0
         number_axis(axes, "y", limits, study.ranking.axis_label(target) * first, numbered=first)
         places = _value_axis(axes, axis, study.levels[axis])
-        x: Floats = np.array([places[value_text(row.axes[axis])] for row in study.rows])
+        x: Floats = np.array(
+            [places[value_text((row.params | row.axes)[axis])] for row in study.rows]
+        )
+        if drawn := [trial for trial in study.pruned if axis in trial.axes]:
+            at = np.array([places[value_text(trial.axes[axis])] for trial in drawn])
+            dots(axes, at, np.array([trial.error for trial in drawn]), ORANGE, size=3.5)
         axes.vlines(
             x[leaders], folds.min(1), folds.max(1), GREY, linewidth=0.6, alpha=0.6, zorder=1
         )
         dots(axes, x[~tied], errors[~tied], MUTED, size=3, alpha=0.6)
         dots(axes, x[tied], errors[tied], BLUE, size=4.5)
-        _star(axes, places[value_text(best.axes[axis])], best.error)
+        _star(axes, x[errors.argmin()], best.error)
     ends = "from a setting's best fold to its worst" if study.has_folds else "over a 95% interval"
     caption = f"Every setting appears once in each panel. Lower is better. A line runs {ends}"
-    return figure, caption + (
-        f", for the best {len(leaders)}." if len(leaders) < len(errors) else "."
-    )
+    caption += f", for the best {len(leaders)}." if len(leaders) < len(errors) else "."
+    if cut:
+        caption += " A trial that was cut short stands at its gap to the one that it fell behind."
+    return figure, caption
 
 
 def _value_axis(axes: Axes, name: str, levels: list[Any]) -> dict[str, float]:

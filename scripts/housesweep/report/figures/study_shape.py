@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -11,7 +12,7 @@ import numpy as np
 from housesweep.arrays import Floats
 from housesweep.config.studies import describe
 from housesweep.report.words import number
-from housesweep.stats.findings import Findings, Row
+from housesweep.stats.findings import Findings, Pruned, Row
 from housesweep.stats.metrics import RANKINGS, Ranking
 
 FigureKind = Literal["bars", "curve", "heat_map", "ablation", "scatter"]
@@ -27,18 +28,22 @@ class StudyShape:
     rows: list[Row]
     # Those that moved the error most come first.
     axes: list[str]
+    pruned: Sequence[Pruned] = ()
 
     @classmethod
     def of(cls, findings: Findings, study: str) -> "StudyShape":
         rows = [row for row in findings.rows if row.study == study]
         gaps = {e.axis: e.gap for e in findings.axis_effects if e.study == study}
-        return cls(rows, sorted(rows[0].axes, key=lambda axis: -gaps.get(axis, 0)))
+        pruned = findings.pruned.get(study, [])
+        axes = dict.fromkeys([*rows[0].axes, *(axis for trial in pruned for axis in trial.axes)])
+        return cls(rows, sorted(axes, key=lambda axis: -gaps.get(axis, 0)), pruned)
 
     @cached_property
     def levels(self) -> dict[str, list[Any]]:
         """Numbers in rising order, then other values in the order of the config."""
+        settings = [*(row.params | row.axes for row in self.rows), *(t.axes for t in self.pruned)]
         found = {
-            axis: {value_text(row.axes[axis]): row.axes[axis] for row in self.rows}.values()
+            axis: {value_text(s[axis]): s[axis] for s in settings if axis in s}.values()
             for axis in self.axes
         }
         return {

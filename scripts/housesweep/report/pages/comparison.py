@@ -62,7 +62,7 @@ def study_summary(findings: Findings, name: str, title: str, picture: str) -> St
     effects = [_effect(e, best.error) for e in findings.axis_effects if e.study == name]
     if best.trial is not None:
         # Each value was drawn once, and the search chose which, so no average over them is fair.
-        pruned = counted(findings.pruned[name], "further trial")
+        pruned = counted(len(findings.pruned[name]), "further trial")
         effects = [f"The search was adaptive, and cut {pruned} short: see results/trials.csv."]
     elif effects and not study.is_grid and study.kind != "ablation":
         effects.append("The settings were drawn at random, so one axis can show another’s effect.")
