@@ -23,6 +23,9 @@ roles = json.loads((case / "case.json").read_text("utf-8"))
 sales, houses = (pd.read_parquet(case / f"{name}.parquet") for name in ("sales", "houses"))
 logs, known = np.log(sales.pop(roles["target"]).to_numpy(float)), len(sales)
 table = pd.concat([sales, houses], ignore_index=True).drop(columns=roles.get("id", []))
+# An analyst would leave out a column that the sales have and most of the houses lack.
+lacking = houses.isna().mean() - sales.isna().mean() > 0.5
+table = table.drop(columns=lacking.index[lacking])
 if "date" in roles:
     table[roles["date"]] = (pd.to_datetime(table[roles["date"]]) - pd.Timestamp(0)).dt.days
 labels = []

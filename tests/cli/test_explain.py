@@ -78,7 +78,7 @@ def test_a_sale_is_not_its_own_comparable(published):
 @pytest.mark.parametrize(
     ("which", "message"),
     [
-        (["--id", "0302"], "no house with id '0302'. The nearest is '00302'"),
+        (["--id", "00302x"], "no house with id '00302x'. The nearest is '00302'"),
         (["--id", "00303"], "in rows 7, 8. Choose one with --row"),
         (["--row", "0"], "has rows 1 to 33"),
         (["--row", "1", "--row", "2"], "Give -o the name of a folder"),
