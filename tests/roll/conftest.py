@@ -26,7 +26,7 @@ def office(tmp_path_factory):
         | ROLES
         | {"prior": "assessed", "address": ["number", "street"], "ignore": ["owner"]}
         | {"labels": {"area": "Floor area"}, "currency": "€"},
-        validation={"method": "time", "folds": 2},
+        validation={"method": "time", "folds": 2, "test_share": 0.5},
         studies={},
         pricing={"equity": True},
         roll={"as_of": AS_OF, "level": "10%", "district": "council"},
