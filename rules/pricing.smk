@@ -146,7 +146,7 @@ if CONFIG.pricing:
             "results/benchmarks/save_model.tsv"
         priority: 200
         resources:
-            **SIZE.resources(Demand(cell_bytes=60, seconds=3)),
+            **SIZE.resources(Demand(cell_bytes=80, seconds=3)),
         params:
             **handed(
                 equity=CONFIG.pricing.equity,
