@@ -36,6 +36,8 @@ class Trial(BaseModel):
     # The error over the folds so far, after each fold that was fitted.
     errors: list[float]
     pruned: bool
+    # What it would score on all the folds, if it kept its gap to the trial that it raced.
+    projected: float
 
 
 def run_trial(
@@ -71,15 +73,27 @@ def run_trial(
         best = int(np.argmin(by_count))
         spec = replace(spec, trees=spec.trees[max(best - 1, 0) : best + 2])
         errors.append(by_count[best])
-        behind = leader is not None and errors[-1] > leader.errors[len(folds) - 1]
+        behind = leader is not None and _gap(errors, leader) > 0
         if pruned := behind and len(folds) < len(variants):
             break
 
-    own = Trial(number=stored["trial"], drawn=drawn, params=params, errors=errors, pruned=pruned)
+    own = Trial(
+        number=stored["trial"],
+        drawn=drawn,
+        params=params,
+        errors=errors,
+        pruned=pruned,
+        projected=leader.errors[-1] + _gap(errors, leader) if leader else errors[-1],
+    )
     told = [one.model_dump() for one in (*known, own)]
     stored = stored | {"params": spec.params, "trees": spec.trees, "history": told}
     kept = [] if pruned else [price_column(count) for count in spec.trees] or [price_column(None)]
     return FitFile.of_folds(stored, [fold.only(kept) for fold in folds])
+
+
+def _gap(errors: list[float], leader: Trial) -> float:
+    """Folds differ in difficulty, so a trial is set against the leader on those that it ran."""
+    return errors[-1] - leader.errors[len(errors) - 1]
 
 
 def _without_trees(stored: dict[str, Any]) -> tuple[Space, list[int]]:
@@ -104,10 +118,9 @@ def _study(
         # The middle of a space is seldom bad, so it sets a bar that prunes from the start.
         study.enqueue_trial({name: _middle(part) for name, part in space.items()})
         return study
-    # Folds differ in difficulty, so a trial counts by its gap to the leader on those that it ran.
     study.add_trials(
         optuna.trial.create_trial(
-            value=trial.errors[-1] - leader.errors[len(trial.errors) - 1],
+            value=_gap(trial.errors, leader),
             params=trial.drawn,
             distributions=_distributions(space),
         )

@@ -29,10 +29,8 @@ def with_trials(
         names = cell.study, cell.recipe, cell.model, cell.trial + 1, json.dumps(own["params"])
         trials.append([*names, cell.metric, own["errors"][-1], len(own["errors"]), own["pruned"]])
         if own["pruned"]:
-            finished = (trial["errors"] for trial in spec["history"] if not trial["pruned"])
-            leader = min(finished, key=lambda errors: errors[-1])
-            error = leader[-1] + own["errors"][-1] - leader[len(own["errors"]) - 1]
-            pruned[cell.study].append(Pruned(axes=cell.axes | own["params"], error=error))
+            axes = cell.axes | own["params"]
+            pruned[cell.study].append(Pruned(axes=axes, error=own["projected"]))
             continue
         for count in spec["trees"] or [None]:
             drawn = own["params"] | ({"n_estimators": count} if count else {})

@@ -32,8 +32,8 @@ class Neighbours:
     def averaged(self, other: "Neighbours | None") -> "Neighbours":
         if other is None:
             return self
-        rows, weights = (np.vstack([vars(n)[k].T for n in (self, other)]).T for k in vars(self))
-        return Neighbours(rows, weights / 2)
+        weights = np.hstack([self.weights, other.weights]) / 2
+        return Neighbours(np.hstack([self.rows, other.rows]), weights)
 
     def shrink(self, residuals: Array) -> Array:
         """The sales' residuals, each drawn towards its neighbours' if it is far from theirs.
